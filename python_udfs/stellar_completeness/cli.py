@@ -1,0 +1,46 @@
+"""The `stellar-completeness` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from stellar_completeness.errors import UserError
+
+COMMANDS = (
+    "load",
+    "verify",
+    "sources",
+)
+
+
+class NoVerdict(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Imports a command only when it is used, and turns expected failures into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"stellar_completeness.commands.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (UserError, OSError) as error:
+            raise NoVerdict(str(error)) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="stellar-completeness")
+def main() -> None:
+    """Prove a Stellar indexer's data complete, or name the ledger and event that is wrong."""

@@ -1,0 +1,105 @@
+"""The functions that SQL calls, declared once for every engine.
+
+Each takes Arrow arrays of one length and returns an array of that length. Most return a list of
+rows per input row, which SQL unnests. Bad bytes give a row with a `problem`, never an exception.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import pyarrow as pa
+
+TEXT, BYTES, INTEGER, BOOLEAN = pa.string(), pa.binary(), pa.int64(), pa.bool_()
+
+
+def rows(**columns: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.struct(columns))
+
+
+# `event_position` is the event's place in the input row: 0 for a single event, and the entry of
+# `event_indexes` for a group. `item_index` numbers the rows that one event or result fans out to.
+DECODED_ROWS = rows(
+    row_kind=TEXT, event_position=INTEGER, item_index=INTEGER, problem=TEXT, field_values=pa.list_(TEXT)
+)
+
+
+@dataclass(frozen=True)
+class Udf:
+    name: str
+    module: str
+    arguments: dict[str, pa.DataType]
+    returns: pa.DataType
+
+    def __call__(self, *columns: pa.Array | pa.ChunkedArray) -> pa.Array:
+        """Run the function of this name in `module`, which is imported at the first call."""
+        function = getattr(import_module(f"stellar_completeness.{self.module}"), self.name)
+        arrays = [_plain(column, kind) for column, kind in zip(columns, self.arguments.values(), strict=True)]
+        return function(*arrays)
+
+
+def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return column if column.type == kind else column.cast(kind)
+
+
+UDFS = (
+    # Settings (JSON) in; the catalogue, layout and inputs of the run (JSON) out.
+    Udf("plan_run", "plan.udf", {"settings": TEXT}, TEXT),
+    # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
+    # topics where their text is part of the shape. One row describes it, with a null source; one more
+    # follows for each source and role that matches it. `is_specific`: the match suggests a child of
+    # that source, since it is no mere token event and no other source declares the shape.
+    Udf(
+        "recognize_shapes",
+        "decoders.udf",
+        {"topic_types": TEXT, "topic_0": BYTES, "topic_1": BYTES, "body_type": INTEGER},
+        rows(description=TEXT, source=TEXT, role=TEXT, is_specific=BOOLEAN),
+    ),
+    Udf(
+        "decode_events",
+        "decoders.udf",
+        {"source": TEXT, "role": TEXT, "topics_xdr": pa.list_(BYTES), "data_xdr": BYTES},
+        DECODED_ROWS,
+    ),
+    # One contract's events in one operation, in order. Each entry of `topics_xdr` is one event's topics
+    # joined together. `tokens` comes from the gate. `call_xdr` (the OperationBody) and
+    # `changed_keys_xdr` (ScVals) are empty unless the source needs the call.
+    Udf(
+        "decode_operations",
+        "decoders.udf",
+        {
+            "source": TEXT,
+            "role": TEXT,
+            "contract_id": TEXT,
+            "tokens": TEXT,
+            "event_indexes": pa.list_(INTEGER),
+            "topics_xdr": pa.list_(BYTES),
+            "data_xdr": pa.list_(BYTES),
+            "call_xdr": BYTES,
+            "changed_keys_xdr": pa.list_(BYTES),
+        },
+        DECODED_ROWS,
+    ),
+    # The calls that one InvokeHostFunction OperationBody makes to one contract.
+    Udf(
+        "decode_calls", "decoders.udf", {"source": TEXT, "contract_id": TEXT, "body_xdr": BYTES}, DECODED_ROWS
+    ),
+    # The claim atoms of one OperationResult.
+    Udf("decode_trades", "decoders.udf", {"result_xdr": BYTES}, DECODED_ROWS),
+    # The operations of a successful transaction that a family of decoders reads: for "trades", those
+    # whose result holds a claim atom (no body); for "calls", InvokeHostFunction (no result).
+    Udf(
+        "split_operations",
+        "lake.operations",
+        {"family": TEXT, "envelope_xdr": BYTES, "transaction_result_xdr": BYTES},
+        rows(op_index=INTEGER, operation_source=TEXT, body_xdr=BYTES, result_xdr=BYTES, problem=TEXT),
+    ),
+    # The rows of one read-only statement, as text. `parameter` is bound to `$1` if the statement has one.
+    Udf(
+        "query_postgres",
+        "engines.remote_postgres",
+        {"url": TEXT, "statement": TEXT, "parameter": TEXT},
+        rows(cells=pa.list_(TEXT)),
+    ),
+)

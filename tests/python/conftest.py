@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+os.environ["DO_NOT_TRACK"] = "1"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+@pytest.fixture(scope="session")
+def realdata():
+    """The folder of real network data, which is read in place."""
+    path = Path(os.environ.get("STELLAR_COMPLETENESS_REALDATA", ROOT.parent / "shared" / "realdata"))
+    if not path.is_dir():
+        pytest.skip("no real network data: set STELLAR_COMPLETENESS_REALDATA to its folder")
+    return path
+
+
+def pytest_sessionfinish(session):
+    """With STELLAR_COMPLETENESS_NO_SKIPS set, a skipped test fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("STELLAR_COMPLETENESS_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
