@@ -1,0 +1,1 @@
+"""The built-in sources. The catalogue finds every Source at the top level of these modules."""

@@ -1,0 +1,160 @@
+"""A source: one protocol's declarations, and the kinds of row that follow from them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stellar_completeness.decoders.declarations import Declaration
+from stellar_completeness.decoders.patterns import COLUMN_TYPES
+from stellar_completeness.decoders.records import Combine
+from stellar_completeness.decoders.shapes import Shape
+
+FIRST_SOROBAN_LEDGER = 50_457_424
+
+ANNOUNCEMENT = "announcement"
+ANNOUNCEMENT_COLUMNS = {"contract_id": "text", "role": "text", "tokens": "array"}
+
+# Base is what was sold: by the trader to a pool, or by the maker of a classic offer.
+TRADE = {
+    "base_asset": "text",
+    "quote_asset": "text",
+    "base_amount": "integer",
+    "quote_amount": "integer",
+    "taker": "text",
+    "maker": "text",
+}
+
+# Every row of a call says whether the operation made that call itself, and how many equal calls
+# came before it in the same authorisation tree.
+CALL_COLUMNS = {"is_top_level": "boolean", "occurrence": "integer"}
+
+ADDED_BY_SQL = frozenset(
+    {
+        *("ledger_sequence", "closed_at", "tx_hash", "tx_index", "op_index", "event_index", "item_index"),
+        *("contract_id", "operation_source", "source", "row_kind"),
+    }
+)
+_WIDER_TYPE = {
+    frozenset({"integer", "wide_integer"}): "wide_integer",
+    frozenset({"text", "string"}): "string",
+    frozenset({"text", "hex"}): "text",
+}
+
+Kinds = dict[str, dict[str, str]]
+
+
+@dataclass(eq=False)
+class Source:
+    """A protocol. Of the declarations that match an event, the first decodes it."""
+
+    name: str
+    description: str = ""
+    declarations: Sequence[Declaration] = ()
+    genesis: int = FIRST_SOROBAN_LEDGER
+    pubnet_only: bool = True
+    default_role: str = "contract"
+    contracts: Mapping[str, str] = field(default_factory=dict)
+    combine: Combine | None = None
+    makes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the rows of Python functions
+    needs_call: bool = False
+    needs_classic_events: bool = False
+    reads: Literal["events", "trades", "calls"] = "events"
+
+    row_kinds: Kinds = field(init=False, default_factory=dict)
+    record_kinds: Kinds = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._check_declarations()
+        if any(declared.is_call for declared in self.declarations):
+            self.reads = "calls"
+        for declared in self.declarations:
+            columns = [*(CALL_COLUMNS.items() if declared.is_call else ()), *declared.captures()]
+            if declared.rows:
+                shared = TRADE.items() if declared.rows == "trade" else ()
+                _add_columns(self.row_kinds, declared.rows, [*shared, *columns])
+            if declared.record:
+                _add_columns(self.record_kinds, declared.record, columns)
+        for kind, made in self.makes.items():
+            _add_columns(self.row_kinds, kind, made.items())
+        for kind, published in self.row_kinds.items():
+            _check_names(kind, published)
+        self._check_contracts()
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.reads == "events" and self.combine is not None
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        declared = (role for declared in self.declarations for role in declared.roles)
+        return tuple(dict.fromkeys([self.default_role, *declared, *self.child_roles]))
+
+    @property
+    def factory_roles(self) -> tuple[str, ...]:
+        announcing = (declared for declared in self.declarations if declared.announces)
+        return tuple(dict.fromkeys(role for declared in announcing for role in self.roles_of(declared)))
+
+    @property
+    def child_roles(self) -> tuple[str, ...]:
+        children = (declared.announces for declared in self.declarations if declared.announces)
+        return tuple(dict.fromkeys(child.role or self.default_role for child in children))
+
+    def roles_of(self, declared: Declaration) -> tuple[str, ...]:
+        return declared.roles or (self.default_role,)
+
+    def route(self, role: str, shape: Shape) -> int | None:
+        """The position of the declaration that decodes this shape from a contract of this role."""
+        for position, declared in enumerate(self.declarations):
+            if role in self.roles_of(declared) and declared.matches(shape):
+                return position
+        return None
+
+    def _check_declarations(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", self.name):
+            raise ValueError(f"source name {self.name!r} must be lower-case letters, digits, _ or -")
+        if not all(isinstance(declared, Declaration) for declared in self.declarations):
+            raise TypeError(f"the declarations of {self.name} must each come from event() or call()")
+        if len({declared.is_call for declared in self.declarations}) > 1:
+            raise ValueError(f"{self.name} must read either events or calls, not both")
+        if any(declared.record for declared in self.declarations) != (self.combine is not None):
+            raise ValueError(f"{self.name} needs both record= on a declaration and combine=, or neither")
+        if (self.combine or any(declared.decode for declared in self.declarations)) and not self.makes:
+            raise ValueError(f"{self.name} must list the rows of its Python functions in makes=")
+        if self.needs_call and not self.combine:
+            raise ValueError(f"{self.name} sets needs_call, but has no combine= to give the call to")
+
+    def _check_contracts(self) -> None:
+        if not isinstance(self.contracts, Mapping):
+            raise TypeError(f"contracts= of {self.name} must map each contract id to its role")
+        for contract_id, role in self.contracts.items():
+            if not re.fullmatch(r"C[A-Z2-7]{55}", contract_id):
+                raise ValueError(f"{contract_id!r} is not a contract id")
+            if role not in self.roles:
+                raise ValueError(f"{self.name} has no role {role!r}; its roles are {', '.join(self.roles)}")
+
+
+def _add_columns(kinds: Kinds, kind: str, columns: Iterable[tuple[str, str]]) -> None:
+    known = kinds.setdefault(kind, {})
+    for column, column_type in columns:
+        if column_type not in COLUMN_TYPES:
+            raise ValueError(
+                f"column {column} has type {column_type!r}; use one of {', '.join(COLUMN_TYPES)}"
+            )
+        earlier = known.get(column, column_type)
+        merged = column_type if earlier == column_type else _WIDER_TYPE.get(frozenset({earlier, column_type}))
+        if merged is None:
+            raise ValueError(f"column {column} of {kind} is declared as both {earlier} and {column_type}")
+        known[column] = merged
+
+
+def _check_names(kind: str, columns: Iterable[str]) -> None:
+    if kind == ANNOUNCEMENT:
+        raise ValueError(f"the row kind {ANNOUNCEMENT} is reserved; use announces=")
+    for name in (kind, *columns):
+        if not re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+            raise ValueError(
+                f"{name!r} cannot name a row kind or column: use lower-case letters, digits and _"
+            )
+    if taken := sorted(ADDED_BY_SQL.intersection(columns)):
+        raise ValueError(f"{kind} cannot have a column {taken[0]}: every decoded row has one already")
