@@ -1,0 +1,169 @@
+"""Compiles an XDR type to the table of steps that the walker runs.
+
+A step is a few int32 cells: its kind, a count of bytes to pass first, then its operands. Steps name
+their successors, so fixed-size fields and the nesting of structs cost nothing: they fold into the
+next step that has to read a word. Types are inlined, except for recursive ones and a few large ones.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stellar_completeness.xdr import schema
+from stellar_completeness.xdr.schema import Array, Blob, Field, Fixed, Named, Option, Struct, Type, Union
+
+Program = NDArray[np.int32]
+
+# The kinds of step, and their operands. Cell 0 of a table holds the position of the first step.
+SWITCH = 0  # lowest tag, number of tags, type number (0 for a flag), then a step per tag (0: no such arm)
+BLOB = 1  # next, longest length
+LOOP = 2  # next if empty, longest length, body
+REPEAT = 3  # next if that was the last item, body
+OPEN = 4  # next, mark number
+CLOSE = 5  # next
+CALL = 6  # next, the type's first step
+RETURN = 7
+STOP = 8
+
+# Large types that a ledger holds in many places. Calling them keeps the table within the CPU's cache.
+_SHARED = ("LedgerEntryChanges", "TransactionEnvelope", "InnerTransactionResult")
+
+
+class _Target(NamedTuple):
+    """What remains to do: pass `skip` bytes, then run a step. The step is written out on first use."""
+
+    skip: int
+    kind: int
+    operands: tuple["_Operand", ...] = ()
+
+
+class _Label:
+    """The position of a step, which a loop or a recursive type needs before the step exists."""
+
+    position = 0
+
+
+_Operand = int | _Label
+
+
+@cache
+def compile_program(root: str, marks: tuple[str, ...] = ()) -> Program:
+    """The steps that validate one `root` and note each of `marks`: "Type" or "Type.field"."""
+    return _Compiler(marks).compile(root)
+
+
+class _Compiler:
+    def __init__(self, marks: tuple[str, ...]) -> None:
+        self.marks = marks
+        self.unused_marks = set(marks)
+        self.cells: list[_Operand] = [0]
+        self.positions: dict[_Target, int] = {}
+        self.inlined: dict[tuple[str, _Target], _Target] = {}
+        self.routines: dict[str, _Label] = {}
+
+    def compile(self, root: str) -> Program:
+        self.cells[0] = self.place(self.value(Named(root), _Target(0, STOP)))
+        if self.unused_marks:
+            raise ValueError(f"{root} holds no {', '.join(sorted(self.unused_marks))}.")
+        cells = [cell.position if isinstance(cell, _Label) else cell for cell in self.cells]
+        program = np.array(cells, np.int64).astype(np.int32)
+        program.flags.writeable = False
+        return program
+
+    def place(self, target: _Target) -> int:
+        if target not in self.positions:
+            self.positions[target] = len(self.cells)
+            self.cells += (target.kind, target.skip, *target.operands)
+        return self.positions[target]
+
+    def value(self, kind: Type, then: _Target, owner: str = "") -> _Target:
+        """The steps for one value of `kind`, followed by `then`. `owner` is the type being defined."""
+        match kind:
+            case Fixed(size):
+                return then._replace(skip=then.skip + size)
+            case Blob(limit):
+                return _Target(0, BLOB, (self.place(then), limit))
+            case Named(name):
+                return self.named(name, then)
+            case Option(item):
+                return self.switch({0: then, 1: self.value(item, then)}, 0)
+            case Array(item, limit):
+                body, after = _Label(), self.place(then)
+                body.position = self.place(self.value(item, _Target(0, REPEAT, (after, body))))
+                return _Target(0, LOOP, (after, limit, body))
+            case Struct(fields):
+                for field in reversed(fields):
+                    then = self.field(owner, field, then)
+                return then
+            case Union(arms):
+                targets = {tag: self.field(owner, arm, then) for tag, arm in arms}
+                return self.switch(targets, schema.type_number(owner))
+
+    def switch(self, targets: dict[int, _Target], number: int) -> _Target:
+        tags = range(min(targets), max(targets) + 1)
+        steps = [self.place(targets[tag]) if tag in targets else 0 for tag in tags]
+        return _Target(0, SWITCH, (tags.start, len(tags), number, *steps))
+
+    def field(self, owner: str, field: Field, then: _Target) -> _Target:
+        name = f"{owner}.{field.name}"
+        return self.opened(name, self.value(field.type, self.closed(name, then)))
+
+    def named(self, name: str, then: _Target) -> _Target:
+        if (name, then) not in self.inlined:
+            after = self.closed(name, then)
+            if _is_called(name):
+                steps = _Target(0, CALL, (self.place(after), self.routine(name)))
+            else:
+                steps = self.value(schema.definition(name), after, name)
+            self.inlined[name, then] = self.opened(name, steps)
+        return self.inlined[name, then]
+
+    def routine(self, name: str) -> _Label:
+        if name not in self.routines:
+            label = self.routines[name] = _Label()
+            label.position = self.place(self.value(schema.definition(name), _Target(0, RETURN), name))
+        return self.routines[name]
+
+    def opened(self, name: str, then: _Target) -> _Target:
+        if name not in self.marks:
+            return then
+        self.unused_marks.discard(name)
+        return _Target(0, OPEN, (self.place(then), self.marks.index(name)))
+
+    def closed(self, name: str, then: _Target) -> _Target:
+        return _Target(0, CLOSE, (self.place(then),)) if name in self.marks else then
+
+
+@cache
+def _is_called(name: str) -> bool:
+    """Each cycle of types is cut once, at its last struct or union in the alphabet."""
+    if name in _SHARED:
+        return True
+    pending, seen = _references(schema.definition(name)), set()
+    while pending:
+        other = pending.pop()
+        if other == name:
+            return _is_compound(name)
+        if other not in seen and (other < name or not _is_compound(other)):
+            seen.add(other)
+            pending += _references(schema.definition(other))
+    return False
+
+
+def _is_compound(name: str) -> bool:
+    return isinstance(schema.definition(name), Struct | Union)
+
+
+def _references(kind: Type) -> list[str]:
+    match kind:
+        case Named(name):
+            return [name]
+        case Option(item) | Array(item):
+            return _references(item)
+        case Struct(fields):
+            return [name for field in fields for name in _references(field.type)]
+        case Union(arms):
+            return [name for _, arm in arms for name in _references(arm.type)]
+    return []

@@ -1,0 +1,130 @@
+"""The one function that reads XDR structure: it runs a table of steps over bytes."""
+
+import numpy as np
+from numba import types, uint64
+from numpy.typing import NDArray
+
+from stellar_completeness.xdr.buffers import Bytes
+from stellar_completeness.xdr.jit import jit_as
+from stellar_completeness.xdr.problems import (
+    BAD_FLAG,
+    BAD_PADDING,
+    MARKS_FULL,
+    MAX_DEPTH,
+    TOO_DEEP,
+    TOO_LONG,
+    TRAILING,
+    TRUNCATED,
+    TYPE_SHIFT,
+)
+from stellar_completeness.xdr.program import BLOB, CALL, CLOSE, LOOP, OPEN, REPEAT, RETURN, SWITCH, Program
+from stellar_completeness.xdr.words import BYTES, INT, i32, padded, scratch, u32
+
+Marks = NDArray[np.int32]
+MARK, START, END = 0, 1, 2
+
+PROGRAM = types.Array(types.int32, 1, "C", readonly=True)
+MARKS = types.Array(types.int32, 2, "C")
+_WALK = types.UniTuple(INT, 2)(PROGRAM, BYTES, INT, INT, MARKS, INT)
+
+# The stack holds an entry for each open call, loop and mark.
+_STACK_SIZE = 8 * MAX_DEPTH
+
+
+@jit_as(_WALK)
+def walk(program: Program, data: Bytes, start: int, end: int, marks: Marks, count: int) -> tuple[int, int]:
+    """Validate one value at `start`, reading nothing from `end` on. `data` is under 2 GiB.
+
+    Each marked value adds a row (MARK, START, END) to `marks`, from row `count` on, outer values first.
+    Returns the position after the value and the new count, or else an error and the count as given.
+    """
+    if start < 0 or end > len(data):
+        return TRUNCATED, count
+    stack = scratch(_STACK_SIZE, np.int64)
+    top, depth, noted = 0, 0, count
+    at, step = start, np.int64(program[0])
+    while True:
+        kind = program[uint64(step)]
+        at += program[uint64(step + 1)]
+        if kind == SWITCH:
+            if at + 4 > end:
+                return TRUNCATED, count
+            arm = i32(data, at) - program[uint64(step + 2)]
+            is_listed = uint64(arm) < uint64(program[uint64(step + 3)])
+            target = program[uint64(step + 5 + arm)] if is_listed else 0
+            if target == 0:
+                number = np.int64(program[uint64(step + 4)])
+                return -(number << TYPE_SHIFT | u32(data, at)) if number else BAD_FLAG, count
+            at += 4
+            step = target
+        elif kind == REPEAT:
+            stack[uint64(top - 1)] -= 1
+            if stack[uint64(top - 1)]:
+                step = program[uint64(step + 3)]
+            else:
+                top -= 1
+                step = program[uint64(step + 2)]
+        elif kind == LOOP or kind == BLOB:  # noqa: SIM109
+            if at + 4 > end:
+                return TRUNCATED, count
+            length = u32(data, at)
+            at += 4
+            if length > np.uint32(program[uint64(step + 3)]):
+                return TOO_LONG, count
+            if length > end - at:
+                return TRUNCATED, count
+            if kind == BLOB:
+                at += padded(length)
+                if at > end:
+                    return TRUNCATED, count
+                if u32(data, at - 4) & ((1 << 8 * (-length & 3)) - 1):
+                    return BAD_PADDING, count
+                step = program[uint64(step + 2)]
+            elif length == 0:
+                step = program[uint64(step + 2)]
+            elif top == _STACK_SIZE:
+                return TOO_DEEP, count
+            else:
+                stack[uint64(top)] = length
+                top += 1
+                step = program[uint64(step + 4)]
+        elif kind == CALL:
+            if depth == MAX_DEPTH or top == _STACK_SIZE:
+                return TOO_DEEP, count
+            stack[uint64(top)] = program[uint64(step + 2)]
+            top, depth = top + 1, depth + 1
+            step = program[uint64(step + 3)]
+        elif kind == RETURN:
+            top, depth = top - 1, depth - 1
+            step = stack[uint64(top)]
+        elif kind == OPEN:
+            if noted >= len(marks):
+                return MARKS_FULL, count
+            if top == _STACK_SIZE:
+                return TOO_DEEP, count
+            marks[uint64(noted), MARK] = program[uint64(step + 3)]
+            marks[uint64(noted), START] = at
+            stack[uint64(top)] = noted
+            top, noted = top + 1, noted + 1
+            step = program[uint64(step + 2)]
+        elif kind == CLOSE:
+            top -= 1
+            marks[uint64(stack[uint64(top)]), END] = at
+            step = program[uint64(step + 2)]
+        else:
+            return (at, noted) if at <= end else (TRUNCATED, count)
+
+
+@jit_as(_WALK)
+def walk_whole(
+    program: Program, data: Bytes, start: int, end: int, marks: Marks, count: int
+) -> tuple[int, int]:
+    """Like `walk`, for a value that must reach `end`."""
+    position, noted = walk(program, data, start, end, marks, count)
+    return (TRAILING, count) if 0 <= position < end else (position, noted)
+
+
+@jit_as(INT(PROGRAM, BYTES, INT, INT))
+def skip(program: Program, data: Bytes, start: int, end: int) -> int:
+    """The position after one valid value, or an error. The program must have no marks."""
+    return walk(program, data, start, end, scratch((0, 3), np.int32), 0)[0]
