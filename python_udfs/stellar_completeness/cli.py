@@ -11,6 +11,7 @@ COMMANDS = (
     "load",
     "verify",
     "sources",
+    "install-udfs",
 )
 
 

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["servers.fixtures"]
+
 ROOT = Path(__file__).resolve().parents[2]
 
 os.environ["DO_NOT_TRACK"] = "1"

@@ -1,0 +1,70 @@
+"""Builds the models in a database of the ClickHouse that holds the lake."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import clickhouse_connect
+from clickhouse_connect.driver.exceptions import ClickHouseError
+
+from stellar_completeness.engines.secrets import password_reference
+from stellar_completeness.engines.store import Row
+from stellar_completeness.engines.urls import PASSWORD_VARIABLES, ServerUrl
+from stellar_completeness.errors import UserError
+
+# The first group gives SQL its standard meaning, and a run refuses to start without it.
+SETTINGS = {
+    "join_use_nulls": 1,
+    "aggregate_functions_null_for_empty": 1,
+    "prefer_column_name_to_alias": 1,
+    "cast_keep_nullable": 1,
+    "use_variant_as_common_type": 0,
+    "enable_materialized_cte": 1,
+    "final": 1,
+    # A layout of many tables makes long statements.
+    "max_query_size": 16_000_000,
+    "max_ast_elements": 2_000_000,
+    "max_expanded_ast_elements": 2_000_000,
+    "output_format_arrow_compression_method": "none",
+}
+STATEMENT_TIMEOUT_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class ClickHouseStore:
+    url: ServerUrl
+
+    @property
+    def schema(self) -> str:
+        return self.url.work_schema
+
+    def profile(self) -> dict[str, Any]:
+        return {
+            "type": "clickhouse",
+            "driver": "http",
+            "host": self.url.host,
+            "port": self.url.port,
+            "secure": self.url.is_secure,
+            "user": self.url.user,
+            "password": password_reference("clickhouse"),
+            "schema": self.schema,
+            "check_exchange": False,
+            "send_receive_timeout": STATEMENT_TIMEOUT_SECONDS,
+            "custom_settings": dict(SETTINGS),
+        }
+
+    def query(self, sql: str) -> list[Row]:
+        try:
+            client = clickhouse_connect.get_client(
+                host=self.url.host,
+                port=self.url.port,
+                interface="https" if self.url.is_secure else "http",
+                username=self.url.user,
+                password=os.environ.get(PASSWORD_VARIABLES["clickhouse"], ""),
+                tz_mode="aware",
+            )
+            with closing(client):
+                return list(client.query(sql, settings=SETTINGS).named_results())
+        except ClickHouseError as error:
+            raise UserError(f"ClickHouse at {self.url.address}: {error}") from error

@@ -1,0 +1,54 @@
+"""What a database server must know to run the UDFs. It is fixed when they are installed."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from stellar_completeness.engines.urls import ServerUrl
+from stellar_completeness.errors import UserError
+from stellar_completeness.udfs import UDFS, Udf
+
+PLUGINS_VARIABLE = "STELLAR_COMPLETENESS_PLUGINS"
+ALLOWED_POSTGRES_VARIABLE = "STELLAR_COMPLETENESS_ALLOWED_POSTGRES"
+
+
+@dataclass(frozen=True)
+class Hosting:
+    plugins: tuple[Path, ...] = ()
+    # The only databases that query_postgres may connect to.
+    allowed_postgres: tuple[ServerUrl, ...] = ()
+
+    def environment(self) -> dict[str, str]:
+        return {
+            PLUGINS_VARIABLE: os.pathsep.join(str(path.resolve()) for path in self.plugins),
+            ALLOWED_POSTGRES_VARIABLE: " ".join(url.connection_key for url in self.allowed_postgres),
+        }
+
+
+def sql_name(udf: Udf) -> str:
+    return f"stellar_{udf.name}"
+
+
+def signature(udf: Udf) -> str:
+    """Changes with the function's arguments or result, which a server holds its own copy of."""
+    return hashlib.sha256(f"{udf.arguments} {udf.returns}".encode()).hexdigest()[:16]
+
+
+def installed_udf(name: str, installed_signature: str, environment: Mapping[str, str]) -> Udf:
+    """Prepare this process to run the function that a server declared."""
+    os.environ.update(environment)
+    for udf in UDFS:
+        if (udf.name, signature(udf)) == (name, installed_signature):
+            return udf
+    raise UserError(
+        f"The function stellar_{name} was installed by another version of stellar-completeness. "
+        "Run `stellar-completeness install-udfs` again."
+    )
+
+
+def returns_rows(udf: Udf) -> bool:
+    return bool(pa.types.is_list(udf.returns))
