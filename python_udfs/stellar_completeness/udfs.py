@@ -36,6 +36,20 @@ class Udf:
         arrays = [_plain(column, kind) for column, kind in zip(columns, self.arguments.values(), strict=True)]
         return function(*arrays)
 
+    def description(self) -> dict[str, dict[str, str]]:
+        """The types of its arguments and of the rows it returns, for macros that write its call."""
+        columns = self.returns.value_type if pa.types.is_list(self.returns) else ()
+        return {
+            "arguments": {name: _type_name(kind) for name, kind in self.arguments.items()},
+            "columns": {column.name: _type_name(column.type) for column in columns},
+        }
+
+
+def _type_name(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind):
+        return _type_name(kind.value_type) + "[]"
+    return {TEXT: "text", BYTES: "bytes", INTEGER: "integer", BOOLEAN: "boolean"}[kind]
+
 
 def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
     if isinstance(column, pa.ChunkedArray):
@@ -46,6 +60,13 @@ def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
 UDFS = (
     # Settings (JSON) in; the catalogue, layout and inputs of the run (JSON) out.
     Udf("plan_run", "plan.udf", {"settings": TEXT}, TEXT),
+    # Each Parquet file of a lake folder: the ledgers it holds, and a key that changes when the file does.
+    Udf(
+        "list_lake_files",
+        "plan.lake_files",
+        {"folder": TEXT},
+        rows(first_ledger=INTEGER, last_ledger=INTEGER, change_key=TEXT),
+    ),
     # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
     # topics where their text is part of the shape. One row describes it, with a null source; one more
     # follows for each source and role that matches it. `is_specific`: the match suggests a child of
@@ -94,6 +115,71 @@ UDFS = (
         "lake.operations",
         {"family": TEXT, "envelope_xdr": BYTES, "transaction_result_xdr": BYTES},
         rows(op_index=INTEGER, operation_source=TEXT, body_xdr=BYTES, result_xdr=BYTES, problem=TEXT),
+    ),
+    # The hash proof. Each gives one row per input row, with a null hash where the bytes are not valid.
+    Udf(
+        "hash_header",
+        "proof.headers",
+        {"header_xdr": BYTES},
+        rows(
+            ledger_hash=BYTES,
+            ledger_sequence=INTEGER,
+            previous_hash=BYTES,
+            close_time=INTEGER,
+            protocol_version=INTEGER,
+            result_set_hash=BYTES,
+            problem=TEXT,
+        ),
+    ),
+    Udf(
+        "hash_transaction",
+        "proof.transactions",
+        {"passphrase": TEXT, "envelope_xdr": BYTES, "result_xdr": BYTES},
+        rows(tx_hash=BYTES, is_successful=BOOLEAN, call_hash=BYTES, problem=TEXT),
+    ),
+    Udf(
+        "encode_event",
+        "proof.events",
+        {"contract_id": TEXT, "event_type": INTEGER, "topics_xdr": pa.list_(BYTES), "data_xdr": BYTES},
+        rows(event_xdr=BYTES, problem=TEXT),
+    ),
+    # These three take items in any order. Their indexes must be 0, 1, 2 and so on, each once.
+    Udf(
+        "hash_result_set",
+        "proof.preimages",
+        {"tx_indexes": pa.list_(INTEGER), "pairs_xdr": pa.list_(BYTES)},
+        rows(digest=BYTES),
+    ),
+    Udf(
+        "hash_call",
+        "proof.preimages",
+        {"return_value_xdr": BYTES, "event_indexes": pa.list_(INTEGER), "events_xdr": pa.list_(BYTES)},
+        rows(digest=BYTES),
+    ),
+    Udf(
+        "undo_backfill",
+        "proof.backfill",
+        {
+            "passphrase": TEXT,
+            "envelope_xdr": BYTES,
+            "call_hash": BYTES,
+            "return_value_xdr": BYTES,
+            "event_indexes": pa.list_(INTEGER),
+            "events_xdr": pa.list_(BYTES),
+        },
+        rows(is_rewritable=BOOLEAN, is_undone=BOOLEAN),
+    ),
+    # The headers of the few checkpoints that anchor a lake with these hashes, or place its fork.
+    Udf(
+        "read_archive",
+        "proof.archive",
+        {
+            "location": TEXT,
+            "passphrase": TEXT,
+            "ledger_sequences": pa.list_(INTEGER),
+            "ledger_hashes": pa.list_(BYTES),
+        },
+        rows(ledger_sequence=INTEGER, ledger_hash=BYTES),
     ),
     # The rows of one read-only statement, as text. `parameter` is bound to `$1` if the statement has one.
     Udf(

@@ -1,0 +1,127 @@
+"""Checkpoint headers from a history archive, to compare a lake's hashes with."""
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import pyarrow as pa
+from pydantic import BaseModel, Field, ValidationError
+
+from stellar_completeness.errors import UserError
+from stellar_completeness.lake.remote.address import Address
+from stellar_completeness.lake.remote.store import Store
+from stellar_completeness.networks import name_of
+from stellar_completeness.proof.headers import hash_header
+
+CHECKPOINT_LEDGERS = 64
+STATE_KEY = ".well-known/stellar-history.json"
+LARGEST_CHECKPOINT = 2**20
+GZIP = 16 + zlib.MAX_WBITS
+# A record is a length whose top bit is set, then a hash, a header and an empty extension.
+LENGTH_BITS = 0x7FFFFFFF
+HASH, HEADER = slice(0, 32), slice(32, -4)
+
+
+class State(BaseModel):
+    passphrase: str | None = Field(default=None, alias="networkPassphrase")
+
+
+class Archive:
+    def __init__(self, location: str) -> None:
+        self._store = Store(Address(location))
+        self.address = self._store.address
+        self.hashes: dict[int, bytes] = {}
+        self._checkpoints: set[int] = set()
+
+    def hash_of(self, ledger: int) -> bytes | None:
+        """Reads the ledger's checkpoint, whose hashes all go to `hashes`."""
+        checkpoint = ledger | CHECKPOINT_LEDGERS - 1
+        if checkpoint not in self._checkpoints:
+            self._checkpoints.add(checkpoint)
+            name = f"{checkpoint:08x}"
+            key = f"ledger/{name[:2]}/{name[2:4]}/{name[4:6]}/ledger-{name}.xdr.gz"
+            if (content := self._store.read(key)) is not None:
+                try:
+                    self.hashes |= _hashes(content, checkpoint)
+                except (ValueError, zlib.error) as error:
+                    raise UserError(f"{key} in the archive {self.address} is damaged: {error}") from None
+        return self.hashes.get(ledger)
+
+    def state(self) -> State | None:
+        content = self._store.read(STATE_KEY)
+        try:
+            return None if content is None else State.model_validate_json(content)
+        except ValidationError:
+            raise UserError(f"{STATE_KEY} in {self.address} is not a history archive's state.") from None
+
+
+def read_archive(
+    location: pa.Array, passphrase: pa.Array, ledger_sequences: pa.Array, ledger_hashes: pa.Array
+) -> pa.Array:
+    """Hashes from the archive: at the highest of these ledgers that it holds, and where a fork begins."""
+    columns = (column.to_pylist() for column in (location, passphrase, ledger_sequences, ledger_hashes))
+    found = [
+        _hashes_to_compare(Archive(place), network, dict(zip(ledgers or (), hashes or (), strict=True)))
+        for place, network, ledgers, hashes in zip(*columns, strict=True)
+    ]
+    kind = pa.list_(pa.struct({"ledger_sequence": pa.int64(), "ledger_hash": pa.binary()}))
+    return pa.array([list(hashes.items()) for hashes in found], kind)
+
+
+def _hashes_to_compare(archive: Archive, passphrase: str, lake: dict[int, bytes]) -> dict[int, bytes]:
+    state = archive.state()
+    if state and state.passphrase not in (None, passphrase):
+        raise UserError(
+            f"The archive {archive.address} is of the network {name_of(state.passphrase)!r}, "
+            f"not {name_of(passphrase)!r}."
+        )
+    ledgers = sorted(lake)
+    # An archive trails the network, and a mirror may hold only part of history.
+    held = next((place for place in _places_to_try(len(ledgers)) if archive.hash_of(ledgers[place])), None)
+    if held is None:
+        if ledgers and not state:
+            raise UserError(f"{archive.address} has no {STATE_KEY}, and no checkpoint in the lake's range.")
+        return {}
+    top = bisect_left(ledgers, True, lo=held, key=lambda ledger: not archive.hash_of(ledger)) - 1
+
+    def has_forked(ledger: int) -> bool:
+        return archive.hash_of(ledger) not in (None, lake[ledger])
+
+    # Each hash covers the one before, so two chains agree up to some ledger and never after it.
+    if has_forked(ledgers[top]):
+        bisect_left(ledgers, True, hi=top, key=has_forked)
+    return archive.hashes
+
+
+def _places_to_try(count: int) -> Iterator[int]:
+    """From the last to the first, in strides that double."""
+    distance = 1
+    while distance < count:
+        yield count - distance
+        distance *= 2
+    yield from range(min(count, 1))
+
+
+def _hashes(content: bytes, checkpoint: int) -> dict[int, bytes]:
+    inflater = zlib.decompressobj(GZIP)
+    records = list(_records(inflater.decompress(content, LARGEST_CHECKPOINT)))
+    if not inflater.eof:
+        raise ValueError(f"it is cut short, or above the limit of {LARGEST_CHECKPOINT} bytes")
+    headers = hash_header(pa.array([record[HEADER] for record in records], pa.binary())).values.to_pylist()
+    for record, header in zip(records, headers, strict=True):
+        if header["ledger_hash"] != record[HASH]:
+            raise ValueError(
+                header["problem"] or f"ledger {header['ledger_sequence']} does not give its hash"
+            )
+    hashes = {header["ledger_sequence"]: header["ledger_hash"] for header in headers}
+    if list(hashes) != list(range(max(1, checkpoint - CHECKPOINT_LEDGERS + 1), checkpoint + 1)):
+        raise ValueError("it does not hold the ledgers of its checkpoint")
+    return hashes
+
+
+def _records(data: bytes) -> Iterator[bytes]:
+    start = 0
+    while start < len(data):
+        end = start + 4 + (int.from_bytes(data[start : start + 4]) & LENGTH_BITS)
+        yield data[start + 4 : end]
+        start = end
