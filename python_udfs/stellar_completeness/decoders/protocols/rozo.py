@@ -1,0 +1,15 @@
+"""Rozo's payment contracts."""
+
+from stellar_completeness.decoders import Source, address, event, i128, string
+
+SENT = {"destination": address, "amount": i128}
+PAYMENT = SENT | {"from": address("from_address"), "memo": string}
+
+EVENTS = [
+    event(("payment_event", "payment"), body=PAYMENT, rows="event"),
+    event(("flush_event", "flush"), body=SENT | {"token": address}, rows="event"),
+]
+
+ROZO = Source(
+    "rozo", "Payments and flushes of Rozo's bridge.", EVENTS, genesis=60_829_397, default_role="bridge"
+)
