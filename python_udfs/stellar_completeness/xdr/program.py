@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr import schema
-from stellar_completeness.xdr.schema import Array, Blob, Field, Fixed, Named, Option, Struct, Type, Union
+from stellar_completeness.xdr.schema import Array, Blob, Fixed, Named, Option, Struct, Type, Union
 
 Program = NDArray[np.int32]
 
@@ -50,17 +50,24 @@ _Operand = int | _Label
 
 @cache
 def compile_program(root: str, marks: tuple[str, ...] = ()) -> Program:
-    """The steps that validate one `root` and note each of `marks`: "Type" or "Type.field"."""
+    """The steps that validate one `root` and note each of `marks`.
+
+    A mark is "Type", "Type.field", or "Type.field[]" for each item of a list. With a prefix, as in
+    "Outer.field/Type.field", it is noted only inside that field, and outside any called type there.
+    Several of these, separated by spaces, share one number.
+    """
     return _Compiler(marks).compile(root)
 
 
 class _Compiler:
     def __init__(self, marks: tuple[str, ...]) -> None:
-        self.marks = marks
-        self.unused_marks = set(marks)
+        self.marks = {mark: number for number, shared in enumerate(marks) for mark in shared.split()}
+        self.unused_marks = set(self.marks)
+        self.scopes = {mark.partition("/")[0] for mark in self.marks if "/" in mark}
+        self.scope = ""
         self.cells: list[_Operand] = [0]
         self.positions: dict[_Target, int] = {}
-        self.inlined: dict[tuple[str, _Target], _Target] = {}
+        self.inlined: dict[tuple[str, str, _Target], _Target] = {}
         self.routines: dict[str, _Label] = {}
 
     def compile(self, root: str) -> Program:
@@ -79,7 +86,7 @@ class _Compiler:
         return self.positions[target]
 
     def value(self, kind: Type, then: _Target, owner: str = "") -> _Target:
-        """The steps for one value of `kind`, followed by `then`. `owner` is the type being defined."""
+        """The steps for one value of `kind`, followed by `then`. `owner` is its type or field name."""
         match kind:
             case Fixed(size):
                 return then._replace(skip=then.skip + size)
@@ -91,14 +98,14 @@ class _Compiler:
                 return self.switch({0: then, 1: self.value(item, then)}, 0)
             case Array(item, limit):
                 body, after = _Label(), self.place(then)
-                body.position = self.place(self.value(item, _Target(0, REPEAT, (after, body))))
+                body.position = self.place(self.marked(f"{owner}[]", item, _Target(0, REPEAT, (after, body))))
                 return _Target(0, LOOP, (after, limit, body))
             case Struct(fields):
                 for field in reversed(fields):
-                    then = self.field(owner, field, then)
+                    then = self.marked(f"{owner}.{field.name}", field.type, then)
                 return then
             case Union(arms):
-                targets = {tag: self.field(owner, arm, then) for tag, arm in arms}
+                targets = {tag: self.marked(f"{owner}.{arm.name}", arm.type, then) for tag, arm in arms}
                 return self.switch(targets, schema.type_number(owner))
 
     def switch(self, targets: dict[int, _Target], number: int) -> _Target:
@@ -106,34 +113,43 @@ class _Compiler:
         steps = [self.place(targets[tag]) if tag in targets else 0 for tag in tags]
         return _Target(0, SWITCH, (tags.start, len(tags), number, *steps))
 
-    def field(self, owner: str, field: Field, then: _Target) -> _Target:
-        name = f"{owner}.{field.name}"
-        return self.opened(name, self.value(field.type, self.closed(name, then)))
+    def marked(self, name: str, kind: Type, then: _Target) -> _Target:
+        after, outer = self.closed(name, then), self.scope
+        self.scope = name if name in self.scopes else outer
+        steps = self.value(kind, after, name)
+        self.scope = outer
+        return self.opened(name, steps)
 
     def named(self, name: str, then: _Target) -> _Target:
-        if (name, then) not in self.inlined:
+        key = (self.scope, name, then)
+        if key not in self.inlined:
             after = self.closed(name, then)
             if _is_called(name):
                 steps = _Target(0, CALL, (self.place(after), self.routine(name)))
             else:
                 steps = self.value(schema.definition(name), after, name)
-            self.inlined[name, then] = self.opened(name, steps)
-        return self.inlined[name, then]
+            self.inlined[key] = self.opened(name, steps)
+        return self.inlined[key]
 
     def routine(self, name: str) -> _Label:
         if name not in self.routines:
             label = self.routines[name] = _Label()
+            outer, self.scope = self.scope, ""
             label.position = self.place(self.value(schema.definition(name), _Target(0, RETURN), name))
+            self.scope = outer
         return self.routines[name]
 
+    def mark(self, name: str) -> str | None:
+        return next((mark for mark in (f"{self.scope}/{name}", name) if mark in self.marks), None)
+
     def opened(self, name: str, then: _Target) -> _Target:
-        if name not in self.marks:
+        if (mark := self.mark(name)) is None:
             return then
-        self.unused_marks.discard(name)
-        return _Target(0, OPEN, (self.place(then), self.marks.index(name)))
+        self.unused_marks.discard(mark)
+        return _Target(0, OPEN, (self.place(then), self.marks[mark]))
 
     def closed(self, name: str, then: _Target) -> _Target:
-        return _Target(0, CLOSE, (self.place(then),)) if name in self.marks else then
+        return _Target(0, CLOSE, (self.place(then),)) if self.mark(name) else then
 
 
 @cache

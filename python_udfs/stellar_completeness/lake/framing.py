@@ -1,0 +1,126 @@
+"""Finds the LedgerCloseMeta values in an input, by its content and not by its name."""
+
+import binascii
+import gzip
+import io
+import json
+import re
+import struct
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from stellar_completeness.errors import UserError
+from stellar_completeness.lake.extract import Extractor
+from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, too_large
+from stellar_completeness.xdr.buffers import Bytes, bytes_view
+from stellar_completeness.xdr.problems import TRAILING, describe
+
+MAX_BATCH_LEDGERS = 100_000
+
+_ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+
+# Bare meta starts with its version, and base64 meta with that word's zeros.
+_META_START, _BASE64_START, _JSON_START = b"\0\0\0", b"AAAA", b"{"
+
+
+class Reader:
+    """Feeds inputs to an extractor, through one buffer that it reuses. Each thread needs its own."""
+
+    def __init__(self, extractor: Extractor) -> None:
+        self.extractor = extractor
+        self._zstd = zstandard.ZstdDecompressor()
+        self._buffer = np.empty(4 * 2**20, np.uint8)
+
+    def read(self, content: bytes) -> int:
+        """Add every ledger in `content` to the extractor. Returns its size without compression."""
+        data = self._decompressed(content)
+        head = data[:256].tobytes()
+        if sequences := _batch_range(head):
+            self._read_batch(data, sequences)
+        elif head.startswith(_META_START):
+            self._read_meta(data)
+        elif head.lstrip().startswith(_BASE64_START):
+            self._read_base64("Line", enumerate(_lines(data), 1))
+        elif head.lstrip().startswith(_JSON_START):
+            self._read_base64("Entry", enumerate(_rpc_metas(data), 1))
+        else:
+            raise UserError(
+                "It is not a Galexie batch, LedgerCloseMeta (binary, or base64 lines) or getLedgers result."
+            )
+        return len(data)
+
+    def _decompressed(self, content: bytes) -> Bytes:
+        if len(content) > MAX_OBJECT_BYTES:
+            raise too_large()
+        try:
+            if content.startswith(_ZSTD_MAGIC):
+                return self._drain(self._zstd.stream_reader(content, read_across_frames=True))
+            if content.startswith(_GZIP_MAGIC):
+                return self._drain(gzip.GzipFile(fileobj=io.BytesIO(content)))
+        except (zstandard.ZstdError, gzip.BadGzipFile, zlib.error, EOFError) as error:
+            raise UserError(f"It does not decompress: {error}.") from error
+        return bytes_view(content)
+
+    def _drain(self, stream: Any) -> Bytes:
+        used = 0
+        while size := stream.readinto(self._buffer[used : used + 4 * 2**20]):
+            used += size
+            if used > MAX_OBJECT_BYTES:
+                raise too_large()
+            if used == len(self._buffer):
+                self._buffer.resize(min(2 * used, MAX_OBJECT_BYTES + 1), refcheck=False)
+        return bytes_view(self._buffer[:used])
+
+    def _read_batch(self, data: Bytes, sequences: range) -> None:
+        if len(sequences) > MAX_BATCH_LEDGERS:
+            raise UserError(
+                f"It is a batch of {len(sequences):,} ledgers. The limit is {MAX_BATCH_LEDGERS:,}."
+            )
+        position = 12
+        for expected in sequences:
+            sequence, position = self.extractor.add(data, position)
+            if sequence != expected:
+                raise UserError(f"The batch holds ledger {sequence} in the place of ledger {expected}.")
+        if position != len(data):
+            raise UserError(describe(TRAILING))
+
+    def _read_meta(self, data: Bytes) -> None:
+        if self.extractor.add(data, 0)[1] != len(data):
+            raise UserError(describe(TRAILING))
+
+    def _read_base64(self, unit: str, texts: Iterable[tuple[int, bytes | str]]) -> None:
+        for number, text in texts:
+            try:
+                self._read_meta(bytes_view(binascii.a2b_base64(text, strict_mode=True)))
+            except ValueError as error:
+                raise UserError(f"{unit} {number} is not base64: {error}.") from error
+            except UserError as error:
+                raise type(error)(f"{unit} {number}: {error}") from error
+
+
+def _batch_range(head: bytes) -> range:
+    """The ledgers that a LedgerCloseMetaBatch announces. No bare meta starts with such words."""
+    first, last, count = struct.unpack(">III", head[:12].ljust(12, b"\0"))
+    return range(first, last + 1) if first and count == last - first + 1 else range(0)
+
+
+def _lines(data: Bytes) -> Iterator[bytes]:
+    return (match[0] for match in re.finditer(rb"\S+", data.data))
+
+
+def _rpc_metas(data: Bytes) -> list[str]:
+    """From a getLedgers response, or from its `result` alone."""
+    try:
+        response = json.loads(data.tobytes())
+        metas = [ledger["metadataXdr"] for ledger in response.get("result", response)["ledgers"]]
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"It is not valid JSON: {error}.") from error
+    except (KeyError, TypeError):
+        metas = [None]
+    if not all(isinstance(meta, str) for meta in metas):
+        raise UserError("It is JSON, but not a getLedgers result with a metadataXdr for each ledger.")
+    return metas

@@ -1,0 +1,79 @@
+"""Writes a part's Parquet files out of readers' sight, then moves them into the lake."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from tempfile import mkdtemp
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stellar_completeness.lake.tables import SCHEMAS, PartName
+
+DRAFTS = ".loading"
+
+_ROW_GROUP_BYTES = 16 * 2**20
+
+# Hashes do not compress, and only the sequence is worth statistics: readers prune by it.
+_HASHES = ("ledger_hash", "previous_hash", "tx_hash")
+
+
+class Draft:
+    """A part being written. Its `ledgers` file is renamed into place last, and so commits it."""
+
+    def __init__(self, lake: Path) -> None:
+        self._lake = lake
+        self._folder = Path(mkdtemp(dir=lake / DRAFTS))
+        self._writers: dict[str, pq.ParquetWriter] = {}
+        self._pending: dict[str, list[pa.RecordBatch]] = {table: [] for table in SCHEMAS}
+        self._pending_bytes = dict.fromkeys(SCHEMAS, 0)
+
+    def add(self, batches: Mapping[str, pa.RecordBatch]) -> None:
+        for table, batch in batches.items():
+            if batch.num_rows:
+                self._pending[table].append(batch)
+                # A slice keeps its whole batch in memory, so that is what counts.
+                self._pending_bytes[table] += batch.get_total_buffer_size()
+                if self._pending_bytes[table] >= _ROW_GROUP_BYTES:
+                    self._write_row_group(table)
+
+    def finish(self) -> None:
+        for table in SCHEMAS:
+            if self._pending[table]:
+                self._write_row_group(table)
+        for writer in self._writers.values():
+            writer.close()
+
+    def publish(self, first: int, last: int) -> None:
+        names = (PartName(first, last, f"-{number}" if number else "") for number in count())
+        name = next(name for name in names if not name.path(self._lake, "ledgers").exists())
+        for table in reversed(SCHEMAS):
+            if table in self._writers:
+                move_into_place(self._folder / table, name.path(self._lake, table))
+        self._folder.rmdir()
+
+    def _write_row_group(self, table: str) -> None:
+        if table not in self._writers:
+            self._writers[table] = open_writer(self._folder / table, SCHEMAS[table])
+        rows = pa.Table.from_batches(self._pending[table])
+        self._writers[table].write_table(rows, row_group_size=rows.num_rows)
+        self._pending[table], self._pending_bytes[table] = [], 0
+
+
+def open_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    leaves = [
+        f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema
+    ]
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression={leaf: "none" if leaf in _HASHES else "lz4" for leaf in leaves},
+        use_dictionary=["contract_id"],
+        write_statistics=["ledger_sequence"],
+        store_schema=False,
+    )
+
+
+def move_into_place(draft: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(target)
