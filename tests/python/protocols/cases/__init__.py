@@ -1,0 +1,8 @@
+"""Each module's CASES go through declared events or calls."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+ALL_CASES = [
+    case for module in iter_modules(__path__) for case in import_module(f"{__name__}.{module.name}").CASES
+]
