@@ -8,6 +8,13 @@ PASSPHRASES = {
     "futurenet": "Test SDF Future Network ; October 2022",
 }
 
+# A contract id depends on the passphrase, so these give away which network a lake's events are from.
+NATIVE_ASSET_CONTRACTS = {
+    "pubnet": "CAS3J7GYLGXMF6TDJBBYYSE3HQ6BBSMLNUQ34T6TZMYMW2EVH34XOWMA",
+    "testnet": "CDLZFC3SYJYDZT7K67VZ75HPJVIEUVNIXF47ZG2FB2RMQQVU2HHGCYSC",
+    "futurenet": "CB64D3G7SM2RTH6JSGG34DDTFTQ5CFDKVDZJZSODMCX4NJ2HV2KN7OHT",
+}
+
 
 def passphrase_of(network: str) -> str:
     """The passphrase of a named network. A private network is given by its passphrase."""

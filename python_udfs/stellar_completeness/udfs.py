@@ -16,8 +16,8 @@ def rows(**columns: pa.DataType) -> pa.DataType:
     return pa.list_(pa.struct(columns))
 
 
-# `event_position` is the event's place in the input row: 0 for a single event, and the entry of
-# `event_indexes` for a group. `item_index` numbers the rows that one event or result fans out to.
+# `event_position` is 0 for a single event, and for a group the `event_index` of the event that the row
+# belongs to. `item_index` numbers the rows that one event or result fans out to.
 DECODED_ROWS = rows(
     row_kind=TEXT, event_position=INTEGER, item_index=INTEGER, problem=TEXT, field_values=pa.list_(TEXT)
 )
@@ -122,11 +122,11 @@ UDFS = (
         "proof.headers",
         {"header_xdr": BYTES},
         rows(
-            ledger_hash=BYTES,
-            ledger_sequence=INTEGER,
-            previous_hash=BYTES,
-            close_time=INTEGER,
-            protocol_version=INTEGER,
+            header_hash=BYTES,
+            header_sequence=INTEGER,
+            header_previous_hash=BYTES,
+            header_close_time=INTEGER,
+            header_protocol_version=INTEGER,
             result_set_hash=BYTES,
             problem=TEXT,
         ),
@@ -135,7 +135,7 @@ UDFS = (
         "hash_transaction",
         "proof.transactions",
         {"passphrase": TEXT, "envelope_xdr": BYTES, "result_xdr": BYTES},
-        rows(tx_hash=BYTES, is_successful=BOOLEAN, call_hash=BYTES, problem=TEXT),
+        rows(envelope_hash=BYTES, has_succeeded=BOOLEAN, call_hash=BYTES, problem=TEXT),
     ),
     Udf(
         "encode_event",
@@ -169,7 +169,7 @@ UDFS = (
         },
         rows(is_rewritable=BOOLEAN, is_undone=BOOLEAN),
     ),
-    # The headers of the few checkpoints that anchor a lake with these hashes, or place its fork.
+    # The headers of the few checkpoints that anchor a lake with these hashes (in hex), or place its fork.
     Udf(
         "read_archive",
         "proof.archive",
@@ -177,10 +177,12 @@ UDFS = (
             "location": TEXT,
             "passphrase": TEXT,
             "ledger_sequences": pa.list_(INTEGER),
-            "ledger_hashes": pa.list_(BYTES),
+            "ledger_hashes": pa.list_(TEXT),
         },
-        rows(ledger_sequence=INTEGER, ledger_hash=BYTES),
+        rows(ledger_sequence=INTEGER, archive_hash=TEXT),
     ),
+    # JSON as Postgres's jsonb prints it, so that spacing and the order of keys do not count.
+    Udf("canonical_json", "layouts.json_text", {"document": TEXT}, TEXT),
     # The rows of one read-only statement, as text. `parameter` is bound to `$1` if the statement has one.
     Udf(
         "query_postgres",

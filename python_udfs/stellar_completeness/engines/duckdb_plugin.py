@@ -1,11 +1,14 @@
 """The dbt-duckdb plug-in that registers the UDFs. A profile names this module under `plugins`."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from inspect import Parameter, Signature
+from typing import Any, cast
 
 import duckdb
 import pyarrow as pa
 from dbt.adapters.duckdb.plugins import BasePlugin
+from duckdb.func import FunctionNullHandling, PythonUDFType
 from duckdb.sqltypes import DuckDBPyType
 
 from stellar_completeness.engines.duckdb_store import NO_DOWNLOADS
@@ -21,16 +24,19 @@ def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
             _as_function(udf),
             [_duckdb_type(kind) for kind in udf.arguments.values()],
             _duckdb_type(udf.returns),
-            type=duckdb.func.PythonUDFType.ARROW,
+            type=PythonUDFType.ARROW,
             # By default a null argument gives a null result, which would drop the row unseen.
-            null_handling=duckdb.func.FunctionNullHandling.SPECIAL,
+            null_handling=FunctionNullHandling.SPECIAL,
             # Without this, a filter on the result runs the function twice.
             side_effects=True,
         )
 
 
 def _as_function(udf: Udf) -> Callable[..., pa.Array]:
-    return lambda *columns: udf(*columns)
+    """DuckDB counts a function's parameters from its signature."""
+    function: Any = partial(udf)
+    function.__signature__ = Signature([Parameter(name, Parameter.POSITIONAL_ONLY) for name in udf.arguments])
+    return cast(Callable[..., pa.Array], function)
 
 
 def _duckdb_type(kind: pa.DataType) -> DuckDBPyType:

@@ -1,0 +1,42 @@
+{# The plan of this run: its settings, sources, layout and inputs. The UDF `plan_run` makes it, so that the
+   catalogue and the layouts are defined once, in the package that holds the decoders. #}
+
+{% macro plan() %}
+    {% if not execute %}
+        {{ return({'lake': {}, 'served': {}, 'network': {}}) }}
+    {% endif %}
+    {% set state = run_state() %}
+    {% if 'plan' not in state %}
+        {% set request = {'engine': target.type, 'schema': target.schema, 'settings': settings()} %}
+        {% set made = fromjson(run_query('select stellar_plan_run(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
+        {% do stop(made.error) if made.error %}
+        {% for side in (made.lake, made.served) if side and not side.url and target.type != 'duckdb' %}
+            {% set database = target.database ~ '.' if target.type == 'postgres' else '' %}
+            {% do side.update({'shown_name': target.host ~ ':' ~ target.port ~ '/' ~ database ~ side.name}) %}
+        {% endfor %}
+        {% do state.update({'plan': made}) %}
+        {% do check_engine(made) %}
+        {% do open_lake(made.lake) %}
+        {% do open_served(made.served, made.targets) %}
+    {% endif %}
+    {{ return(state.plan) }}
+{% endmacro %}
+
+
+{# A mapping that lasts for one dbt invocation. #}
+{% macro run_state() %}
+    {% if not execute %}
+        {{ return({}) }}
+    {% endif %}
+    {% if graph.get('stellar_completeness', {}).get('invocation_id') != invocation_id %}
+        {% do graph.update({'stellar_completeness': {'invocation_id': invocation_id}}) %}
+    {% endif %}
+    {{ return(graph.stellar_completeness) }}
+{% endmacro %}
+
+
+{# Ends the run with no verdict. #}
+{% macro stop(message) %}
+    {% do run_state().update({'error': message}) %}
+    {% do exceptions.raise_compiler_error('No verdict: ' ~ message) %}
+{% endmacro %}

@@ -1,0 +1,33 @@
+-- One row per contract that no source owns and shape of event that no protocol's decoder matches. The backlog
+-- is where new protocols are found. It pins no source.
+
+with unowned_shapes as (
+    select
+        contract_id,
+        topic_types,
+        topic_0,
+        topic_1,
+        body_type,
+        min(first_ledger) as first_ledger,
+        max(last_ledger) as last_ledger,
+        cast(sum(event_count) as bigint) as event_count
+    from {{ ref('event_shapes') }}
+    where contract_id not in (select gate.contract_id from {{ ref('source_contracts') }} as gate)
+    group by contract_id, topic_types, topic_0, topic_1, body_type
+)
+
+select
+    '{{ invocation_id }}' as run_id,
+    unowned_shapes.contract_id as contract_id,
+    max(matches.description) as shape,
+    unowned_shapes.first_ledger as first_ledger,
+    unowned_shapes.last_ledger as last_ledger,
+    unowned_shapes.event_count as event_count
+from unowned_shapes
+inner join {{ ref('shape_matches') }} as matches
+    on {{ same_shape('unowned_shapes', 'matches') }}
+group by
+    unowned_shapes.contract_id, unowned_shapes.first_ledger, unowned_shapes.last_ledger, unowned_shapes.event_count,
+    unowned_shapes.topic_types, unowned_shapes.topic_0, unowned_shapes.topic_1, unowned_shapes.body_type
+-- contract_events stores any event as it is, which says nothing of what it means.
+having count(*) filter (where matches.source <> 'contract_events') = 0

@@ -1,0 +1,40 @@
+-- One row per ledger at which a linked stretch of the chain starts or ends. Each range starts and ends one, so
+-- that a seam between ranges is checked like any other link. Between a start and the next end, every ledger is
+-- present and carries the hash of the one before it.
+
+{{ config(materialized='ranged') }}
+{{- for_ranges(ranges_between('first_chain_ledger', 'last_chain_ledger'), reuse=true) }}
+
+with ledgers as (
+    {{ lake('ledgers') }}
+),
+
+linked as (
+    select
+        ledger_sequence,
+        ledger_hash,
+        previous_hash,
+        coalesce(
+            ledger_sequence % {{ plan().range_size }} > 0
+            and lag(ledger_sequence, 1, null) over chain_order = ledger_sequence - 1
+            and lag(ledger_hash, 1, null) over chain_order = previous_hash,
+            false
+        ) as is_linked_below,
+        coalesce(
+            (ledger_sequence + 1) % {{ plan().range_size }} > 0
+            and lead(ledger_sequence, 1, null) over chain_order = ledger_sequence + 1
+            and lead(previous_hash, 1, null) over chain_order = ledger_hash,
+            false
+        ) as is_linked_above
+    from ledgers
+    window chain_order as (order by ledger_sequence)
+)
+
+select
+    {{ range_start('ledger_sequence') }} as range_start,
+    ledger_sequence,
+    {{ hash_text('ledger_hash') }} as ledger_hash,
+    {{ hash_text('previous_hash') }} as previous_hash,
+    is_linked_below
+from linked
+where not (is_linked_below and is_linked_above)

@@ -1,0 +1,105 @@
+"""`verify`: runs the dbt project, with a flag for each var."""
+
+import json
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stellar_completeness.commands.options import plugin_option, workdir_option
+from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
+from stellar_completeness.errors import UserError
+
+
+def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if ":" not in pair:
+            raise click.BadParameter(f"{pair!r} is not SOURCE:LEDGER")
+    return {source: ledger for source, _, ledger in (pair.partition(":") for pair in pairs)}
+
+
+@click.command()
+@click.option(
+    "--lake", required=True, metavar="DIR|URL", help="A lake folder, or a ClickHouse or Postgres URL."
+)
+@click.option(
+    "--served", metavar="DIR|URL", help="The indexer's tables. Without it, the lake alone is judged."
+)
+@click.option(
+    "--layout", metavar="NAME|FILE", help="How those tables hold the rows.  [default: stellarindex]"
+)
+@click.option(
+    "--source", "sources", multiple=True, metavar="NAME", help="Judge only this source. Repeatable."
+)
+@click.option(
+    "--from", "from_ledger", type=click.IntRange(min=1), metavar="N", help="Raise every genesis to N."
+)
+@click.option("--to", "to_ledger", metavar="M|lake", help="The tip.  [default: the highest ledger witnessed]")
+@click.option(
+    "--registry", metavar="FILE", help="A CSV of contracts to admit to a source, or exclude from it."
+)
+@click.option(
+    "--trusted-hash", "trusted_hashes", multiple=True, metavar="LEDGER:HEX", help="An anchor. Repeatable."
+)
+@click.option("--archive", metavar="DIR|URL", help="A history archive whose headers are anchors.")
+@click.option(
+    "--require-evidence",
+    type=click.Choice(["linked", "counted", "hashed", "anchored"]),
+    help="Fail a source whose evidence is weaker.",
+)
+@click.option(
+    "--hash-proof/--no-hash-proof", default=True, help="Recompute the chain's hashes.  [default: on]"
+)
+@click.option(
+    "--network", metavar="NAME", help="pubnet, testnet, futurenet or a passphrase.  [default: the lake's]"
+)
+@click.option(
+    "--lake-format", type=click.Choice(["parquet", "stellarindex", "ingest_log"]), help="For a server."
+)
+@click.option(
+    "--settle-ledgers", type=click.IntRange(min=0), metavar="N", help="Leave out the newest N ledgers."
+)
+@click.option("--genesis", multiple=True, metavar="SOURCE:N", callback=_per_source, help="Declare a genesis.")
+@click.option(
+    "--projected-from",
+    multiple=True,
+    metavar="SOURCE:N",
+    callback=_per_source,
+    help="Where its served rows start.",
+)
+@click.option(
+    "--detail-ledgers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Ledgers listed row by row.  [default: 50]",
+)
+@click.option("--full-refresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@plugin_option
+@workdir_option
+@click.option("--json", "as_json", is_flag=True, help="Print the snapshots and findings as JSON.")
+def command(
+    workdir: Path, plugins: tuple[str, ...], full_refresh: bool, as_json: bool, **settings: Any
+) -> None:
+    """Judge each source, and name what is wrong.
+
+    Exits 0 if every selected source that applies is complete, 1 if one is not, and 2 with no verdict.
+    """
+    from stellar_completeness.runner import verify
+
+    if plugins:
+        if "://" in settings["lake"]:
+            raise UserError("A server runs the plug-ins that it was given by `install-udfs --plugin FILE`.")
+        os.environ[PLUGINS_VARIABLE] = os.pathsep.join(plugins)
+    given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
+    verdict = verify(given, workdir, full_refresh)
+    if as_json:
+        click.echo(
+            json.dumps({"sources": verdict.sources, "findings": verdict.findings}, default=datetime.isoformat)
+        )
+    else:
+        click.echo(verdict.text.strip())
+    if not verdict.applies:
+        raise UserError("No selected source applies to this lake and range.")
+    raise SystemExit(0 if verdict.passes else 1)

@@ -1,0 +1,1 @@
+"""Layouts: how one indexer's tables hold the rows that decoders give."""

@@ -1,0 +1,103 @@
+"""The keys of a layout file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from stellar_completeness.validation import Strict
+
+LAST_LEDGER = 2**31 - 2
+
+
+def _contract_id(text: str) -> str:
+    if not (len(text) == 56 and text[0] == "C" and text.isascii() and text.isalnum() and text.isupper()):
+        raise ValueError(f"{text!r} is not a contract id, which is C and 55 capitals or digits")
+    return text
+
+
+Ledger = Annotated[int, Field(ge=1, le=LAST_LEDGER)]
+ContractId = Annotated[str, AfterValidator(_contract_id)]
+Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+ColumnType = Literal[
+    "text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json", "float"
+]
+
+
+class Column(Strict):
+    expected: str
+    served: str | None = None
+    type: ColumnType | None = None
+    decimals: int = Field(default=0, ge=0, le=38)
+
+
+class Join(Strict):
+    table: str
+    on: str
+
+
+class Table(Strict):
+    source: Names
+    rows: str | None = None
+    table: str | None = None
+    model: str | None = None
+    filter: str | None = None
+    gated_by: str | None = None
+    write_filter: str | None = None
+    joins: dict[str, Join] = Field(default_factory=dict)
+    ledger: str = "ledger"
+    operation_id: str | None = None
+    key: Names = Field(default_factory=list)
+    columns: dict[str, Column] = Field(min_length=1)
+    place: dict[Literal["tx_hash", "op_index", "event_index", "contract_id"], str] = Field(
+        default_factory=dict
+    )
+    not_compared: Names = Field(default_factory=list)
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _expand_short_columns(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: {"expected": item} if isinstance(item, str) else item for name, item in given.items()}
+
+    @field_validator("joins", mode="before")
+    @classmethod
+    def _restore_on(cls, given: Any) -> Any:
+        """YAML reads the key `on` as true, which JSON then spells "true"."""
+        if not isinstance(given, dict) or not all(isinstance(join, dict) for join in given.values()):
+            return given
+        return {
+            alias: {"on" if key in (True, "true") else key: value for key, value in join.items()}
+            for alias, join in given.items()
+        }
+
+
+class SourceOptions(Strict):
+    genesis: Ledger | None = None
+    projected_from: Ledger | None = None
+    contracts: list[ContractId] | None = None
+
+
+class Registry(Strict):
+    source: str
+    contract_id: str
+    token_0: str | None = None
+    token_1: str | None = None
+
+
+class Cursor(Strict):
+    table: str
+    filter: str | None = None
+    ledger: str
+    written_at: str | None = None
+
+
+class Layout(Strict):
+    name: str = "custom"
+    revision: str | None = None
+    sources: dict[str, SourceOptions] = Field(default_factory=dict)
+    registries: dict[str, Registry] = Field(default_factory=dict)
+    cursor: Cursor | None = None
+    ingest_log: str | None = None
+    source_columns: dict[str, str] = Field(default_factory=dict)
+    tables: dict[str, Table] = Field(min_length=1)

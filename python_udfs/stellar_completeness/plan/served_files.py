@@ -1,0 +1,125 @@
+"""Served tables given as a folder of CSV or Parquet files: the SQL with which DuckDB opens each."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import duckdb
+
+from stellar_completeness.errors import UserError
+from stellar_completeness.plan.literals import identifier, literal_glob, path_list, text
+
+TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst")
+# Besides ISO 8601. Day and month as numbers in either order are ambiguous, so they are refused.
+TIME_FORMATS = [
+    f"{day} {time}"
+    for day in ("%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+    for time in ("%H:%M:%S", "%H:%M:%S%z", "%I:%M:%S %p")
+]
+
+
+def open_served_files(
+    folder: Path, wanted: Mapping[str, Mapping[str, str | None]]
+) -> dict[str, dict[str, str]]:
+    """For each wanted table that is there, a view over Parquet or a table to import from CSV.
+
+    `wanted` gives, per table, the words that the layout uses on it, with their type where it is known.
+    """
+    if not folder.is_dir():
+        raise UserError(
+            f"--served {folder} is not a folder. It should hold a file per table, such as trades.csv."
+        )
+    entries = sorted(folder.iterdir())
+    opened = {}
+    with duckdb.connect() as connection:
+        for table, columns in wanted.items():
+            files = _files_of(table, entries)
+            if not files:
+                continue
+            if files[0].name.lower().endswith(".parquet"):
+                opened[table] = {"kind": "view", "select": f"select * from read_parquet({path_list(files)})"}
+            else:
+                selects = (_select_csv(connection, file, columns) for file in files)
+                opened[table] = {"kind": "table", "select": "\nunion all by name\n".join(selects)}
+    return opened
+
+
+def _files_of(table: str, entries: list[Path]) -> list[Path]:
+    endings = (".parquet", *TEXT_ENDINGS)
+    names = {table.lower() + ending for ending in ("", *endings)}
+    found = [entry for entry in entries if entry.name.lower() in names]
+    if len(found) > 1:
+        raise UserError(f"Served table {table} is there twice: {found[0]} and {found[1]}. Keep one.")
+    files = sorted(found[0].rglob("*")) if found and found[0].is_dir() else found
+    files = [file for file in files if file.name.lower().endswith(endings) and not file.name.startswith(".")]
+    if len({file.name.lower().endswith(".parquet") for file in files}) > 1:
+        raise UserError(f"{found[0]} holds both CSV and Parquet files. Keep one kind.")
+    return files
+
+
+def _select_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Mapping[str, str | None]) -> str:
+    """Every cell is read as text and then converted exactly, so no amount passes through a float."""
+    if not file.stat().st_size:
+        raise UserError(f"{file} is empty. A table with no rows still needs its header row.")
+    try:
+        ((delimiter, escape, skipped, sniffed),) = connection.execute(
+            "select Delimiter, Escape, SkipRows, Columns from sniff_csv("
+            f"{text(literal_glob(file))}, header = true, comment = '', quote = '\"', sample_size = 2048,"
+            " buffer_size = 2100000, auto_type_candidates = ['bigint', 'varchar'])"
+        ).fetchall()
+    except duckdb.Error as error:
+        raise UserError(f"{file} cannot be read as CSV: {str(error).splitlines()[0]}") from None
+    cells = {}
+    for column in sniffed:
+        name = re.sub(r"[\s-]+", "_", column["name"].strip().lower())
+        if name in wanted:
+            kind = wanted[name] or ("integer" if column["type"] == "BIGINT" else "text")
+            cells[name] = (identifier(column["name"]), kind)
+    if not cells:
+        header = ", ".join(column["name"] for column in sniffed)
+        raise UserError(
+            f"{file}: line {skipped + 1} should be a header row that names the columns, but reads {header[:200]!r}."
+        )
+    converted = ",\n    ".join(
+        f"{_converted(cell, kind, delimiter, f'{file}, column {name}')} as {identifier(name)}"
+        for name, (cell, kind) in cells.items()
+    )
+    types = ", ".join(f"{text(column['name'])}: 'varchar'" for column in sniffed)
+    escape = '"' if escape == "(empty)" else escape
+    return (
+        f"select\n    {converted}\n"
+        f"from read_csv({path_list([file])}, auto_detect = false, header = true, skip = {skipped},"
+        f" delim = {text(delimiter)}, quote = '\"', escape = {text(escape)}, nullstr = ['', 'NULL', '\\N'],"
+        f" buffer_size = 2100000, columns = {{{types}}})\n"
+        f"where trim(concat({', '.join(cell for cell, _ in cells.values())})) <> ''"
+    )
+
+
+def _converted(cell: str, kind: str, delimiter: str, place: str) -> str:
+    if kind in ("string", "json"):
+        return cell
+    value = f"nullif(trim({cell}), '')"
+
+    def refuse(advice: str) -> str:
+        return f"error(concat({text(f'{place}: ')}, '\"', {value}, {text(f'{chr(34)} {advice}')}))"
+
+    if kind in ("integer", "wide_integer"):
+        # Where semicolons separate cells, the comma is the decimal mark.
+        point, thousands = (",", ".") if delimiter == ";" else (".", ",")
+        whole = rf"[+-]?(\d+|\d{{1,3}}([{thousands}'\pZ]\d{{3}})+)([{point}](0|00|0{{4,}}))?"
+        digits = f"regexp_replace(split_part({value}, '{point}', 1), '[^0-9-]', '', 'g')"
+        advice = "is not a whole number. Export amounts in full, in the token's smallest unit."
+        return (
+            f"cast(case when {cell} is null or ltrim({cell}, '0123456789') = '' then {value}"
+            f" when {value} is null then null when regexp_full_match({value}, {text(whole)}) then {digits}"
+            f" else {refuse(advice)} end as {'hugeint' if kind == 'integer' else 'bignum'})"
+        )
+    if kind == "time":
+        advice = "is not an unambiguous date and time. Export it as 2026-06-19 00:21:20+00."
+        return (
+            f"case when {value} is null then null"
+            f" when regexp_full_match({value}, '\\d{{9,10}}') then to_timestamp(cast({value} as bigint))"
+            f" when regexp_matches({value}, '^\\d{{4}}\\D.*:.*:') then cast({value} as timestamptz)"
+            f" else coalesce(try_strptime({value}, {TIME_FORMATS}), {refuse(advice)}) end"
+        )
+    return {"boolean": f"cast({value} as boolean)", "float": f"cast({value} as double)"}.get(kind, value)
