@@ -1,4 +1,4 @@
-"""One spelling for each JSON value: that of Postgres's jsonb, which can then produce it with nothing installed."""
+"""One spelling for each JSON value: that of jsonb, so that Postgres needs nothing installed to give it."""
 
 import json
 from typing import Any

@@ -78,7 +78,8 @@ def _select_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Mappi
     if not cells:
         header = ", ".join(column["name"] for column in sniffed)
         raise UserError(
-            f"{file}: line {skipped + 1} should be a header row that names the columns, but reads {header[:200]!r}."
+            f"{file}: line {skipped + 1} should be a header row that names the columns, "
+            f"but reads {header[:200]!r}."
         )
     converted = ",\n    ".join(
         f"{_converted(cell, kind, delimiter, f'{file}, column {name}')} as {identifier(name)}"

@@ -27,7 +27,8 @@ def served_tables(layout: Layout, targets: Sequence[Target]) -> dict[str, Served
             needed.sources.append(source)
         for expression, kind in columns:
             if expression and expression.isidentifier():
-                needed.columns[expression.lower()] = needed.columns.get(expression.lower()) or kind
+                known = needed.columns.get(expression.lower())
+                needed.columns[expression.lower()] = kind if kind == "wide_integer" else known or kind
 
     for target in targets:
         compared = [(column.served, column.type) for column in target.columns]
