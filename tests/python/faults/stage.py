@@ -1,0 +1,117 @@
+"""A chain that grows, with the deployment that indexes it, on which cases act one after another."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+
+from faults.expectations import EVERY_SOURCE, LakeFault, complete, incomplete
+from fixtures.chain import Chain
+from fixtures.deployment import Deployment, deploy
+from fixtures.scenarios import SMALL, open_sources, play_round
+from fixtures.scenarios.watched import LAYOUT
+
+FIRST = 64_000_000
+RANGE_SIZE = 20
+# These own the same token, so an event of one below the other's genesis would be a finding.
+TOKEN_SOURCES = ("sep41_supply", "sep41_transfers")
+
+
+@dataclass(frozen=True)
+class Run:
+    """The data and settings of one `verify`, and what is known to be wrong with the lake."""
+
+    deployment: Deployment
+    settings: dict
+    tip: int
+    lake_faults: tuple[LakeFault, ...]
+
+    def genesis_of(self, source):
+        return self.settings["genesis"].get(source) or self.settings["from_ledger"]
+
+    def lake_faults_of(self, source):
+        genesis = self.genesis_of(source)
+        return {
+            (fault.kind, max(fault.first, genesis), fault.last)
+            for fault in self.lake_faults
+            if source in fault.readers and fault.last >= genesis
+        }
+
+    def untouched(self, source):
+        """What to expect of a source that no case has harmed itself."""
+        firsts = [first for _, first, _ in self.lake_faults_of(source)]
+        return incomplete(min(firsts) - 1) if firsts else complete()
+
+
+class Stage:
+    """Each source's genesis is the ledger at which it begins, so that earlier lake faults spare it.
+
+    With a `from_ledger` setting, sources keep their real genesis instead.
+    """
+
+    def __init__(self, lake_format, sources, settings, **chain):
+        self.lake_format = lake_format
+        self.sources = sorted(sources)
+        self.chain = Chain(first=FIRST, **chain)
+        self.deployment = deploy(self.chain)
+        self.settings = {
+            "layout": LAYOUT,
+            "network": self.chain.passphrase,
+            "sources": self.sources,
+            "genesis": {},
+            "range_size": RANGE_SIZE,
+            "batch_rows": 600,
+        } | deepcopy(settings)
+        self.tip = None
+        self.lake_faults = []
+        self.begun = set()
+
+    @property
+    def last(self):
+        return self.chain.last
+
+    def begin(self, *sources):
+        """Set the genesis of those sources that have none, and announce their children."""
+        together = {*sources, *TOKEN_SOURCES} if set(sources) & set(TOKEN_SOURCES) else set(sources)
+        new = sorted(together - self.begun)
+        self.begun |= together
+        if "from_ledger" not in self.settings:
+            self.settings["genesis"] |= dict.fromkeys(new, self.last + 1)
+        if new:
+            self._ingest(open_sources, new)
+
+    def close(self, *transactions):
+        (ledger,) = self._ingest(Chain.close, *transactions)
+        return ledger
+
+    def idle(self, count):
+        self._ingest(Chain.idle, count)
+
+    def idle_until_seam(self, short_by=0):
+        """Close empty ledgers until the next is the first of a range, or `short_by` ledgers before that."""
+        self.idle(-(self.last + 1 + short_by) % RANGE_SIZE)
+
+    def play(self, *sources, n=SMALL, length=1):
+        """Let the sources go through their activity, and return the number of the last ledger."""
+        self._ingest(play_round, sources, n, length)
+        return self.last
+
+    def switch_chain(self):
+        """From here on the ledgers have the next numbers, but belong to another chain."""
+        self.chain = Chain(self.last + 1, self.chain.passphrase, name=f"from {self.last + 1}")
+
+    def rows(self, source, table=None, ledger=None):
+        return self.deployment.rows(source, table, ledger)
+
+    def declare(self, kind, first, last=None, readers=EVERY_SOURCE):
+        """Record a lake fault that a case has made."""
+        self.lake_faults.append(LakeFault(kind, first, last or first, readers))
+
+    def freeze(self):
+        return Run(
+            self.deployment.copy(), deepcopy(self.settings), self.tip or self.last, tuple(self.lake_faults)
+        )
+
+    def _ingest(self, grow, *arguments):
+        held = len(self.chain.ledgers)
+        grow(self.chain, *arguments)
+        self.deployment.ingest(self.chain.ledgers[held:])
+        return self.chain.ledgers[held:]

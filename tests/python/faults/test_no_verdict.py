@@ -1,0 +1,68 @@
+"""Runs that must give no verdict, name the cause, and leave earlier results as they were."""
+
+from dataclasses import replace
+
+import pytest
+
+from faults.cases.lake_ends import RESET
+from faults.kinds import KINDS
+from faults.verdicts import on
+from stellar_completeness.errors import UserError
+from stellar_completeness.runner import open_store, verify
+
+
+def a_served_table_is_absent(run):
+    del run.deployment.served["trades"]
+    return "trades"
+
+
+def a_served_column_is_absent(run):
+    del run.deployment.served["trades"].columns["quote_amount"]
+    return "quote_amount"
+
+
+def a_source_name_is_unknown(run):
+    run.settings["sources"] = ["sdexx"]
+    return "sdexx"
+
+
+def from_is_above_to(run):
+    run.settings |= {"from_ledger": run.tip, "to_ledger": run.tip - 1}
+    return f"--from {run.tip} is above"
+
+
+def the_lake_is_from_another_network(run):
+    run.settings["network"] = "pubnet"
+    return "testnet"
+
+
+CASES = [
+    (43, a_served_table_is_absent),
+    (43, a_served_column_is_absent),
+    (43, a_source_name_is_unknown),
+    (43, from_is_above_to),
+    (45, the_lake_is_from_another_network),
+]
+
+
+@pytest.mark.parametrize(
+    ("kind", "build", "spoil"),
+    [on(kind, RESET, spoil, name=f"{number}-{spoil.__name__}") for kind in KINDS for number, spoil in CASES],
+)
+def test_no_verdict(verdicts, kind, build, spoil):
+    ((earlier, run, _),) = verdicts.of(kind, build)
+    spoiled = replace(run, deployment=run.deployment.copy(), settings=dict(run.settings))
+    cause = spoil(spoiled)
+    folder = verdicts.folders[kind.name, build.name]
+    settings = spoiled.settings | kind.install(spoiled.deployment, folder, verdicts.fixture)
+
+    with pytest.raises(UserError, match=cause):
+        verify(settings, folder / "work")
+
+    store = open_store(settings["lake"], folder / "work")
+    for table, rows in (
+        ("completeness_snapshots", earlier.sources),
+        ("completeness_findings", earlier.findings),
+    ):
+        kept = store.query(f"select run_id from {store.schema}.{table}")
+        assert [row["run_id"] for row in kept] == [row["run_id"] for row in rows] != []
