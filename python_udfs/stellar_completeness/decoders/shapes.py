@@ -29,6 +29,14 @@ class ValueType(IntEnum):
 
 
 TEXT_TYPES = (ValueType.STRING, ValueType.SYMBOL)
+
+# The size in bytes of each integer type, and whether it is signed.
+INTEGER_LAYOUTS: dict[int, tuple[int, bool]] = {
+    **{ValueType[f"U{8 * size}"]: (size, False) for size in (4, 8, 16, 32)},
+    **{ValueType[f"I{8 * size}"]: (size, True) for size in (4, 8, 16, 32)},
+    ValueType.TIMEPOINT: (8, False),
+    ValueType.DURATION: (8, False),
+}
 _TYPE_NAMES = {member.value: member.name.lower() for member in ValueType}
 
 

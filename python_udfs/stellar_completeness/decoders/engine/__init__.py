@@ -1,0 +1,1 @@
+"""Runs declarations over Arrow batches. Only the UDFs import it, since it loads numba."""
