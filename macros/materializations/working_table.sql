@@ -15,7 +15,7 @@
 {% macro finish_model(message) %}
     {% do run_hooks(post_hooks) %}
     {% do commit() %}
-    {% do store_raw_result('main', message=message) %}
+    {% do store_raw_result('main', message=message, code=none, rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type='table')]}) }}
 {% endmacro %}
 
