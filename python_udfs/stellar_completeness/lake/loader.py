@@ -45,6 +45,7 @@ def load(
     last: int | None = None,
     soroban_only: bool = False,
     replace: bool = False,
+    has_progress_bar: bool = True,
 ) -> LoadReport:
     """Add the ledgers from `first` to `last` that `objects` hold. Oldest first makes the fewest files.
 
@@ -59,7 +60,9 @@ def load(
     with (
         _lock(lake),
         closing(Store(lake, passphrase, first, last, replace)) as store,
-        tqdm(total=total, unit=" ledgers", disable=None, leave=False) as progress,
+        tqdm(
+            total=total, unit=" ledgers", disable=None if has_progress_bar else True, leave=False
+        ) as progress,
         closing(unpacker.chunks(iter(objects))) as chunks,
     ):
         for chunk in _committing_on_error(chunks, store):

@@ -30,10 +30,10 @@ class Archive:
     def __init__(self, location: str) -> None:
         self._store = Store(Address(location))
         self.address = self._store.address
-        self.hashes: dict[int, bytes] = {}
+        self.hashes: dict[int, str] = {}
         self._checkpoints: set[int] = set()
 
-    def hash_of(self, ledger: int) -> bytes | None:
+    def hash_of(self, ledger: int) -> str | None:
         """Reads the ledger's checkpoint, whose hashes all go to `hashes`."""
         checkpoint = ledger | CHECKPOINT_LEDGERS - 1
         if checkpoint not in self._checkpoints:
@@ -64,13 +64,13 @@ def read_archive(
         _hashes_to_compare(Archive(place), network, dict(zip(ledgers or (), hashes or (), strict=True)))
         for place, network, ledgers, hashes in zip(*columns, strict=True)
     ]
-    kind = pa.list_(pa.struct({"ledger_sequence": pa.int64(), "ledger_hash": pa.binary()}))
+    kind = pa.list_(pa.struct({"ledger_sequence": pa.int64(), "archive_hash": pa.string()}))
     return pa.array([list(hashes.items()) for hashes in found], kind)
 
 
-def _hashes_to_compare(archive: Archive, passphrase: str, lake: dict[int, bytes]) -> dict[int, bytes]:
+def _hashes_to_compare(archive: Archive, passphrase: str, lake: dict[int, str]) -> dict[int, str]:
     state = archive.state()
-    if state and state.passphrase not in (None, passphrase):
+    if state and state.passphrase and state.passphrase != passphrase:
         raise UserError(
             f"The archive {archive.address} is of the network {name_of(state.passphrase)!r}, "
             f"not {name_of(passphrase)!r}."
@@ -102,18 +102,18 @@ def _places_to_try(count: int) -> Iterator[int]:
     yield from range(min(count, 1))
 
 
-def _hashes(content: bytes, checkpoint: int) -> dict[int, bytes]:
+def _hashes(content: bytes, checkpoint: int) -> dict[int, str]:
     inflater = zlib.decompressobj(GZIP)
     records = list(_records(inflater.decompress(content, LARGEST_CHECKPOINT)))
     if not inflater.eof:
         raise ValueError(f"it is cut short, or above the limit of {LARGEST_CHECKPOINT} bytes")
     headers = hash_header(pa.array([record[HEADER] for record in records], pa.binary())).values.to_pylist()
     for record, header in zip(records, headers, strict=True):
-        if header["ledger_hash"] != record[HASH]:
+        if header["header_hash"] != record[HASH]:
             raise ValueError(
-                header["problem"] or f"ledger {header['ledger_sequence']} does not give its hash"
+                header["problem"] or f"ledger {header['header_sequence']} does not give its hash"
             )
-    hashes = {header["ledger_sequence"]: header["ledger_hash"] for header in headers}
+    hashes = {header["header_sequence"]: header["header_hash"].hex() for header in headers}
     if list(hashes) != list(range(max(1, checkpoint - CHECKPOINT_LEDGERS + 1), checkpoint + 1)):
         raise ValueError("it does not hold the ledgers of its checkpoint")
     return hashes

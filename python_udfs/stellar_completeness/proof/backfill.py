@@ -41,7 +41,7 @@ class Original(NamedTuple):
     """What an event may have been: `start`, then the admin of the contract `admin_of`, if any, then `end`."""
 
     start: bytes
-    admin_of: bytes | None = None
+    admin_of: bytes = b""
     end: bytes = b""
 
 
@@ -113,7 +113,7 @@ def _guesses(events: Sequence[Event], admins: list[bytes]) -> Iterator[bytes]:
     for chosen in chain(alike, product(*options)):
         contracts = list(dict.fromkeys(original.admin_of for original in chosen if original.admin_of))
         for assigned in product(admins, repeat=len(contracts)):
-            admin = {None: b"", **dict(zip(contracts, assigned, strict=True))}
+            admin = {b"": b"", **dict(zip(contracts, assigned, strict=True))}
             yield b"".join(start + admin[contract] + end for start, contract, end in chosen)
 
 

@@ -31,11 +31,11 @@ def hash_header(header_xdr: pa.Array) -> pa.Array:
     version, previous_hash, close_time, result_set_hash, sequence = marks[:, START].reshape(-1, len(FIELDS)).T
     headers = header_xdr.filter(number_array(is_valid)).to_pylist()
     return one_row_each(
-        ledger_hash=hash_array((sha256(header).digest() for header in headers), is_valid),
-        ledger_sequence=number_array(integers_at(data, sequence, ">u4", is_valid), is_valid),
-        previous_hash=hashes_at(data, previous_hash, is_valid),
-        close_time=number_array(integers_at(data, close_time, ">i8", is_valid), is_valid),
-        protocol_version=number_array(integers_at(data, version, ">u4", is_valid), is_valid),
+        header_hash=hash_array((sha256(header).digest() for header in headers), is_valid),
+        header_sequence=number_array(integers_at(data, sequence, ">u4", is_valid), is_valid),
+        header_previous_hash=hashes_at(data, previous_hash, is_valid),
+        header_close_time=number_array(integers_at(data, close_time, ">i8", is_valid), is_valid),
+        header_protocol_version=number_array(integers_at(data, version, ">u4", is_valid), is_valid),
         result_set_hash=hashes_at(data, result_set_hash, is_valid),
         problem=sentences(errors),
     )

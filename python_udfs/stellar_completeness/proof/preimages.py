@@ -47,7 +47,8 @@ class XdrArrays:
 
     def is_sound_after(self, return_value_xdr: pa.Array) -> Flags:
         """Unless it is exactly one ScVal, a return value could swallow the events that follow it."""
-        return self.is_sound & (locate_required(return_value_xdr, "SCVal").errors == 0)
+        is_one_value: Flags = locate_required(return_value_xdr, "SCVal").errors == 0
+        return self.is_sound & is_one_value
 
     def digests(self, prefixes: Sequence[bytes], wanted: Flags) -> Iterator[bytes]:
         """For each wanted row, the hash of its prefix, its item count and its items."""

@@ -38,8 +38,8 @@ def hash_transaction(passphrase: pa.Array, envelope_xdr: pa.Array, result_xdr: p
     is_successful = has_result & ((codes == SUCCESS) | (codes == FEE_BUMP_INNER_SUCCESS))
     is_call = is_successful & (np.diff(results.offsets) > 0)
     return one_row_each(
-        tx_hash=hash_array(_digests(passphrase, envelope_xdr, envelopes), has_envelope),
-        is_successful=number_array(is_successful, has_result),
+        envelope_hash=hash_array(_digests(passphrase, envelope_xdr, envelopes), has_envelope),
+        has_succeeded=number_array(is_successful, has_result),
         call_hash=hashes_at(data, results.marks[results.offsets[:-1][is_call], START], is_call),
         problem=sentences(np.minimum(envelopes.errors, results.errors)),
     )

@@ -1,0 +1,64 @@
+"""Which kind of source a location names, and which of its ledgers to load."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from stellar_completeness.errors import UserError
+from stellar_completeness.lake.remote.address import Address
+from stellar_completeness.lake.remote.data_lake import DataLake
+from stellar_completeness.lake.remote.keys import FIRST_EXPORTED_LEDGER, KeyLayout
+from stellar_completeness.lake.remote.rpc import Rpc
+from stellar_completeness.lake.remote.store import Store
+from stellar_completeness.networks import name_of
+
+RPC_PREFIX = "rpc+"
+
+
+class Source(Protocol):
+    address: Address
+    passphrase: str | None
+    connections: int
+
+    def newest(self, known: int | None) -> int:
+        """Its last ledger. `known` is one that it probably holds."""
+
+    def available(self, wanted: range) -> range:
+        """`wanted`, less the ledgers that are known to lie past its end."""
+
+    def requests(self, wanted: range) -> Iterator[range]:
+        """`wanted`, cut into what one `fetch` takes."""
+
+    def fetch(self, ledgers: range) -> list[bytes]:
+        """Objects that hold these ledgers, or none if the source lacks them. A failure raises."""
+
+
+def open_source(location: str, retries: int, is_signed: bool, layout: KeyLayout | None) -> Source:
+    if location.startswith(f"{RPC_PREFIX}http"):
+        return Rpc(Address(location.removeprefix(RPC_PREFIX)), retries)
+    return DataLake(Store(Address(location), retries, is_signed), layout)
+
+
+def check_network(source: Source, passphrase: str) -> None:
+    if source.passphrase and source.passphrase != passphrase:
+        raise UserError(
+            f"{source.address} holds the network {name_of(source.passphrase)!r}, "
+            f"not {name_of(passphrase)!r}. Check --network and --lake."
+        )
+
+
+def choose_range(
+    source: Source, first: int | None, last: int | None, count: int | None, held_to: int | None
+) -> range:
+    """The ledgers that --from, --to and --last ask for. `held_to` is the lake's last ledger, if any."""
+    if count and first:
+        raise UserError("Give --last or --from, not both.")
+    if first and last and first > last:
+        raise UserError(f"--from {first} is above --to {last}.")
+    if not (first or count or held_to):
+        raise UserError("The lake is new, so say where to start: --from LEDGER, or --last N.")
+    if last is None:
+        last = source.newest(first or held_to)
+        if first and first > last:
+            raise UserError(f"--from {first} is above the newest ledger of {source.address}, {last}.")
+    start = first or (last - count + 1 if count else (held_to or 0) + 1)
+    return range(max(start, FIRST_EXPORTED_LEDGER), last + 1)
