@@ -1,0 +1,1 @@
+"""Benchmarks of the product beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,77 @@
+"""Run the benchmarks and print their tables as Markdown, each row as it finishes."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from benchmarks.bench import Bench
+from benchmarks.jobs import decoding, extraction
+from benchmarks.measure import Failed, Skipped
+from benchmarks.rows import COMPARISON_COLUMNS, TIMING_COLUMNS, Row, heading, note
+
+Job = Callable[[Bench], Iterator[Row]]
+
+COMPARISONS: dict[str, Job] = {
+    "extract": extraction.extract,
+    "udf": decoding.udf_against_sdk,
+}
+TIMINGS: dict[str, Job] = {
+    "decoders": decoding.decoder_families,
+}
+COUNT = click.IntRange(min=1)
+LEDGERS = click.IntRange(min=100)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("jobs", nargs=-1, type=click.Choice([*COMPARISONS, *TIMINGS]))
+@click.option(
+    "--skip", multiple=True, type=click.Choice([*COMPARISONS, *TIMINGS]), help="A job to leave out."
+)
+@click.option("--seed", default=2, help="Seed of the workloads. Tune on another.")
+@click.option("--small", type=LEDGERS, default=2_000, help="Ledgers in the small workload.")
+@click.option("--large", type=LEDGERS, default=20_000, help="Ledgers in the large workload.")
+@click.option("--sample", type=LEDGERS, default=200, help="Ledgers for the decoders and the Postgres engine.")
+@click.option("--headers", type=LEDGERS, default=65_000_000, help="Ledgers in the headers-only chain.")
+@click.option(
+    "--served-rows", type=click.IntRange(min=10_000), default=10_000_000, help="Trades in Postgres."
+)
+@click.option("--repeats", type=COUNT, default=3, help="Runs of each short command.")
+@click.option("--large-repeats", type=COUNT, default=3, help="Runs of each command on a large input.")
+@click.option("--cores", type=COUNT, default=2, help="Cores given to every program.")
+@click.option(
+    "--cache",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=Path(tempfile.gettempdir()) / "stellar-bench",
+    help="Where workloads and built peers are kept.",
+)
+def main(jobs: tuple[str, ...], skip: tuple[str, ...], cache: Path, **options: Any) -> None:
+    """Run the named JOBS, or all of them. Exits 1 if a command fails or a peer's counts differ from ours."""
+    os.environ["DO_NOT_TRACK"] = "1"
+    cache.mkdir(parents=True, exist_ok=True)
+    failed = []
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=cache) as scratch:
+        bench = Bench(cache, Path(scratch), **options)
+        for table, columns in (COMPARISONS, COMPARISON_COLUMNS), (TIMINGS, TIMING_COLUMNS):
+            chosen = [name for name in table if (name in jobs or not jobs) and name not in skip]
+            if chosen:
+                click.echo(f"\n{heading(columns)}")
+            for name in chosen:
+                try:
+                    for row in table[name](bench):
+                        click.echo(row)
+                except Skipped as reason:
+                    click.echo(note(name, f"skipped: {reason}", columns))
+                except Failed as failure:
+                    click.echo(note(name, "**failed**", columns))
+                    failure.show()
+                    failed.append(name)
+    if failed:
+        raise Failed(f"No figure for: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()

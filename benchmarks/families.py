@@ -1,0 +1,70 @@
+"""One decoder of each family: the SQL that takes its inputs from a StellarIndex lake, and what to total."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    mix: str
+    udf: str
+    inputs: str
+    row_kind: str
+    amount: str
+    texts: tuple[str, ...]
+
+
+TOPICS = "list_transform(topics_xdr, lambda topic: from_base64(topic))"
+APPLIED = "tx_hash in (select tx_hash from transactions where successful = 1)"
+TRADE = "trade", "base_amount", ("base_asset", "quote_asset")
+
+
+def _events(source: str, role: str, condition: str) -> str:
+    return f"""select '{source}' as source, '{role}' as role, {TOPICS} as topics_xdr,
+        from_base64(data_xdr) as data_xdr from contract_events where {condition}"""
+
+
+FAMILIES = {
+    "sdex": Family(
+        "busy",
+        "decode_trades",
+        f"""select from_base64(result_xdr) as result_xdr
+        from operation_results join operations using (tx_hash, op_index)
+        where {APPLIED} and regexp_matches(op_type, 'Offer|Path')""",
+        "trade",
+        "base_amount",
+        ("base_asset", "quote_asset", "maker"),
+    ),
+    "sep41_transfers": Family(
+        "busy",
+        "decode_events",
+        _events("sep41_transfers", "token", "topic_0_sym = 'transfer'"),
+        "transfer",
+        "amount",
+        ("from_address", "to_address"),
+    ),
+    "aquarius": Family(
+        "swaps", "decode_events", _events("aquarius", "pool", "topic_0_sym = 'trade'"), *TRADE
+    ),
+    "soroswap": Family(
+        "swaps",
+        "decode_operations",
+        f"""select 'soroswap' as source, 'pool' as role, contract_id, contract_id || ',' || contract_id as tokens,
+            list(event_index::bigint order by event_index) as event_indexes,
+            list(list_reduce({TOPICS}, lambda joined, topic: joined || topic) order by event_index) as topics_xdr,
+            list(from_base64(data_xdr) order by event_index) as data_xdr,
+            ''::blob as call_xdr, []::blob[] as changed_keys_xdr
+        from contract_events where topic_0_sym = '' group by tx_hash, contract_id""",
+        *TRADE,
+    ),
+    "soroswap-router": Family(
+        "swaps",
+        "decode_calls",
+        """select 'soroswap-router' as source,
+            'CAG5LRYQ5JVEUI5TEID72EYOVX44TTUJT5BQR2J6J77FH65PCCFAJDDH' as contract_id,
+            from_base64(body_xdr) as body_xdr
+        from operations where tx_hash in (select tx_hash from contract_events where topic_0_sym = '')""",
+        "swap",
+        "amount_in",
+        ("path", "recipient"),
+    ),
+}

@@ -1,0 +1,49 @@
+"""The decoders, called as DuckDB UDFs."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.bench import Bench
+from benchmarks.families import FAMILIES
+from benchmarks.measure import Failed, Timing, median, python_module, require_same, run
+from benchmarks.rows import Row, faster, timed
+from benchmarks.workload.lake_schema import SCHEMAS
+
+
+def udf_against_sdk(bench: Bench) -> Iterator[Row]:
+    for source in ("sdex", "sep41_transfers"):
+        ours = _through_udf(bench, source)
+        theirs = run([*python_module("peers.sdk_decode"), source, decoder_inputs(bench, source)], cores=1)
+        require_same("stellar-sdk", ours.counts, theirs.counts)
+        job = f"Decode {source} through the DuckDB UDF, {ours.counts['inputs']:,} inputs, one core"
+        yield faster(job, ours, "stellar-sdk objects", theirs.inner, 50)
+
+
+def decoder_families(bench: Bench) -> Iterator[Row]:
+    for source, family in FAMILIES.items():
+        timing = _through_udf(bench, source)
+        inputs, rows = timing.counts["inputs"], timing.counts["rows"]
+        if family.mix == "swaps" and rows != inputs:
+            raise Failed(f"{source} decoded {rows} of {inputs} swaps.")
+        yield timed(f"`{family.udf}` on DuckDB, {source}", f"{inputs:,} inputs", timing, inputs, "inputs")
+
+
+@cache
+def decoder_inputs(bench: Bench, source: str) -> Path:
+    family = FAMILIES[source]
+    lake = bench.workload(bench.sample, family.mix).stellarindex_lake
+    file = bench.scratch / f"inputs-{source}.parquet"
+    with duckdb.connect() as connection:
+        for table in SCHEMAS:
+            connection.read_parquet(str(lake / f"{table}.parquet")).create_view(table)
+        connection.sql(family.inputs).write_parquet(str(file))
+    return file
+
+
+@cache
+def _through_udf(bench: Bench, source: str) -> Timing:
+    command = [*python_module("programs.udf_decode"), source, decoder_inputs(bench, source)]
+    return median(bench.repeats, lambda: run(command, cores=1).inner)

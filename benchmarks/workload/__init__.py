@@ -1,0 +1,1 @@
+"""Synthetic ledgers, made without the product's code, with the rows an indexer should serve for them."""
