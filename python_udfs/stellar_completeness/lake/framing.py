@@ -1,17 +1,13 @@
 """Finds the LedgerCloseMeta values in an input, by its content and not by its name."""
 
 import binascii
-import gzip
-import io
 import json
 import re
 import struct
-import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
-import zstandard
+import pyarrow as pa
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.extract import Extractor
@@ -21,7 +17,7 @@ from stellar_completeness.xdr.problems import TRAILING, describe
 
 MAX_BATCH_LEDGERS = 100_000
 
-_ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+_CODECS = {b"\x28\xb5\x2f\xfd": "zstd", b"\x1f\x8b": "gzip"}
 
 # Bare meta starts with its version, and base64 meta with that word's zeros.
 _META_START, _BASE64_START, _JSON_START = b"\0\0\0", b"AAAA", b"{"
@@ -32,7 +28,6 @@ class Reader:
 
     def __init__(self, extractor: Extractor) -> None:
         self.extractor = extractor
-        self._zstd = zstandard.ZstdDecompressor()
         self._buffer = np.empty(4 * 2**20, np.uint8)
 
     def read(self, content: bytes) -> int:
@@ -44,7 +39,7 @@ class Reader:
         elif head.startswith(_META_START):
             self._read_meta(data)
         elif head.lstrip().startswith(_BASE64_START):
-            self._read_base64("Line", enumerate(_lines(data), 1))
+            self._read_base64("Line", _lines(data))
         elif head.lstrip().startswith(_JSON_START):
             self._read_base64("Entry", enumerate(_rpc_metas(data), 1))
         else:
@@ -56,18 +51,17 @@ class Reader:
     def _decompressed(self, content: bytes) -> Bytes:
         if len(content) > MAX_OBJECT_BYTES:
             raise too_large()
-        try:
-            if content.startswith(_ZSTD_MAGIC):
-                return self._drain(self._zstd.stream_reader(content, read_across_frames=True))
-            if content.startswith(_GZIP_MAGIC):
-                return self._drain(gzip.GzipFile(fileobj=io.BytesIO(content)))
-        except (zstandard.ZstdError, gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise UserError(f"It does not decompress: {error}.") from error
+        for magic, codec in _CODECS.items():
+            if content.startswith(magic):
+                try:
+                    return self._drain(pa.CompressedInputStream(pa.BufferReader(content), codec))
+                except OSError as error:
+                    raise UserError(f"It does not decompress: {error}.") from error
         return bytes_view(content)
 
-    def _drain(self, stream: Any) -> Bytes:
+    def _drain(self, stream: pa.NativeFile) -> Bytes:
         used = 0
-        while size := stream.readinto(self._buffer[used : used + 4 * 2**20]):
+        while size := stream.readinto(self._buffer[used:]):
             used += size
             if used > MAX_OBJECT_BYTES:
                 raise too_large()
@@ -103,13 +97,26 @@ class Reader:
 
 
 def _batch_range(head: bytes) -> range:
-    """The ledgers that a LedgerCloseMetaBatch announces. No bare meta starts with such words."""
+    """The ledgers that a LedgerCloseMetaBatch announces.
+
+    Bare meta starts with its version and then a tag of 0 or 1, which cannot announce a ledger after 1.
+    """
     first, last, count = struct.unpack(">III", head[:12].ljust(12, b"\0"))
-    return range(first, last + 1) if first and count == last - first + 1 else range(0)
+    sequences = range(first, last + 1)
+    if first and count == len(sequences):
+        return sequences
+    if 2 <= first <= last and count < len(sequences) <= MAX_BATCH_LEDGERS:
+        raise UserError(f"It is a batch of ledgers {first} to {last}, but holds {count}.")
+    return range(0)
 
 
-def _lines(data: Bytes) -> Iterator[bytes]:
-    return (match[0] for match in re.finditer(rb"\S+", data.data))
+def _lines(data: Bytes) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, with their numbers."""
+    number = 1
+    for match in re.finditer(rb"(\s*+)(\S*)", data.data):
+        number += match[1].count(b"\n")
+        if match[2]:
+            yield number, match[2]
 
 
 def _rpc_metas(data: Bytes) -> list[str]:
