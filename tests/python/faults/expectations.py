@@ -72,10 +72,12 @@ def check(verdict, run, source, expected):
     (snapshot,) = (row for row in verdict.sources if row["source"] == source)
     found = [row for row in verdict.findings if row["source"] == source]
     faults = run.lake_faults_of(source)
-    assert _lake_faults(found, faults) == faults, found
+    assert _lake_faults(found, faults) == faults, source
     _check_findings([row for row in found if row["claim"] != "substrate"], expected.findings)
     assert snapshot["status"] == expected.status, snapshot["detail"]
     assert snapshot["complete"] == (expected.status == "complete")
+    assert snapshot["is_passing"] == (expected.status in ("complete", "not_applicable"))
+    assert [row["claim"] for row in found if snapshot[f"{row['claim']}_ok"]] == []
     assert [text for text in expected.mentions if text not in snapshot["detail"]] == [], snapshot["detail"]
     assert {name: snapshot[name] for name in expected.snapshot} == expected.snapshot
     if expected.status in ("complete", "incomplete"):
@@ -87,10 +89,11 @@ def _lake_faults(found, faults):
     spans = {
         (row["kind"], row["first_ledger"], row["last_ledger"]) for row in found if row["claim"] == "substrate"
     }
+    explained = {n for kind, first, last in faults if kind != "hash_mismatch" for n in range(first, last + 1)}
     return {
         (kind, first, last)
         for kind, first, last in spans
-        if kind != "hash_mismatch" or not any(low <= first <= last <= high for _, low, high in faults)
+        if kind != "hash_mismatch" or first not in explained
     }
 
 
@@ -117,10 +120,11 @@ def _check_watermarks(snapshot, run, source, expected):
     lake_failures += [
         max(genesis, wanted["first_ledger"])
         for wanted in expected.findings
-        if wanted["kind"] not in PROJECTION_KINDS
+        if wanted["kind"] not in PROJECTION_KINDS and wanted.get("claim") != "projection"
     ]
     assert (snapshot["genesis_ledger"], snapshot["tip_ledger"]) == (genesis, run.tip)
     assert snapshot["watermark_ledger"] == watermark
+    assert snapshot["first_problem_ledger"] == (watermark + 1 if watermark < run.tip else 0)
     assert snapshot["lake_watermark_ledger"] == min(lake_failures, default=run.tip + 1) - 1
     assert snapshot["lake_complete"] == (not lake_failures)
     assert abs(snapshot["coverage_pct"] - max(0, watermark - genesis) / (run.tip - genesis)) < 1e-9

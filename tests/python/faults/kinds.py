@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import pytest
+
 from fixtures.folders import write_own_lake, write_served, write_stellarindex_lake
+from servers.tables import put_in_postgres, put_lake_in_clickhouse, put_served_in_clickhouse
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,54 @@ def _exported_lake_and_parquet(deployment, folder, fixture):
     }
 
 
+def _served_in_postgres(deployment, folder, fixture):
+    """A database with nothing of ours in it, and a role that can only read."""
+    server = fixture("postgres")
+    put_in_postgres(server, "served", folder.name, deployment.served)
+    return server.url("served", "reader", schema=folder.name)
+
+
+def _own_lake_and_postgres(deployment, folder, fixture):
+    return {
+        "lake": str(write_own_lake(deployment, folder / "lake")),
+        "served": _served_in_postgres(deployment, folder, fixture),
+    }
+
+
+def _clickhouse_and_postgres(deployment, folder, fixture):
+    server = fixture("clickhouse_with_postgres")
+    put_lake_in_clickhouse(server, folder.name, deployment.lake)
+    return {
+        "lake": server.url(folder.name, work_schema=f"{folder.name}_work"),
+        "served": _served_in_postgres(deployment, folder, fixture),
+    }
+
+
+def _own_lake_in_clickhouse(deployment, folder, fixture):
+    server = fixture("clickhouse")
+    lake = write_own_lake(deployment, server.lakes / folder.name)
+    put_served_in_clickhouse(server, folder.name, deployment.served)
+    return {
+        "lake": server.url("default", folder=lake, work_schema=f"{folder.name}_work"),
+        "served": server.url(folder.name),
+    }
+
+
+def _all_in_postgres(deployment, folder, fixture):
+    server = fixture("postgres")
+    put_in_postgres(server, "lake", folder.name, deployment.lake | deployment.served)
+    url = server.url("lake", "verifier", schema=folder.name, work_schema=f"{folder.name}_work")
+    return {"lake": url, "served": url}
+
+
+ON_POSTGRES, ON_CLICKHOUSE = pytest.mark.postgres, pytest.mark.clickhouse
+
 DUCKDB = Kind("duckdb", "parquet", _own_lake_and_csv)
 DUCKDB_ON_EXPORT = Kind("duckdb_export", "stellarindex", _exported_lake_and_parquet)
+DUCKDB_WITH_POSTGRES = Kind("duckdb_postgres", "parquet", _own_lake_and_postgres, [ON_POSTGRES])
+CLICKHOUSE = Kind("clickhouse", "parquet", _own_lake_in_clickhouse, [ON_CLICKHOUSE])
+CLICKHOUSE_WITH_POSTGRES = Kind(
+    "clickhouse_postgres", "stellarindex", _clickhouse_and_postgres, [ON_CLICKHOUSE, ON_POSTGRES]
+)
+POSTGRES = Kind("postgres", "stellarindex", _all_in_postgres, [ON_POSTGRES])
 KINDS = [DUCKDB, DUCKDB_ON_EXPORT]

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from faults.expectations import EVERY_SOURCE, LakeFault, complete, incomplete
+from faults.expectations import EVERY_SOURCE, OPERATION_READERS, LakeFault, complete, incomplete
 from fixtures.chain import Chain
 from fixtures.deployment import Deployment, deploy
 from fixtures.scenarios import SMALL, open_sources, play_round
@@ -103,6 +103,10 @@ class Stage:
 
     def declare(self, kind, first, last=None, readers=EVERY_SOURCE):
         """Record a lake fault that a case has made."""
+        is_hashed = self.lake_format == "parquet" and self.settings.get("hash_proof", True)
+        if is_hashed and readers is OPERATION_READERS:
+            # Without every transaction the header proves nothing, about events either.
+            self.lake_faults.append(LakeFault("hash_mismatch", first, last or first, EVERY_SOURCE - readers))
         self.lake_faults.append(LakeFault(kind, first, last or first, readers))
 
     def freeze(self):

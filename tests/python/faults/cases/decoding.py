@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from faults.builds import Build
-from faults.expectations import EVERY_SOURCE, finding, incomplete
-from fixtures.damage import drop_served_ledgers, overwrite
+from faults.expectations import EVERY_SOURCE, about, complete, finding, incomplete
+from faults.stage import TOKEN_SOURCES
+from fixtures.damage import drop, drop_served_ledgers, overwrite
 from fixtures.operations import Atom, Call, Event, Trade, emit
 from fixtures.scenarios import (
     ABOVE_64_BITS,
@@ -15,6 +16,7 @@ from fixtures.scenarios import (
     oracles,
     phoenix,
     soroswap,
+    tokens,
     vaults,
 )
 from fixtures.scenarios.common import alice, amounts, bob, named, token_a, token_b
@@ -160,6 +162,30 @@ def the_genesis_is_set_after_the_contracts_first_events(stage):
     stage.idle(2)
     stage.settings["genesis"]["blend_emitter"] = stage.last
     return incomplete(stage.last - 1, finding("before_genesis", ledger, contract_id=blend.EMITTER))
+
+
+@case(24, "sep41_transfers")
+def only_events_of_classic_operations_precede_the_genesis(stage):
+    stage.close(tokens.payment(5))
+    stage.settings["genesis"] |= dict.fromkeys(TOKEN_SOURCES, stage.last + 1)
+    return complete()
+
+
+@case(23, "reflector-dex")
+def a_row_is_at_ledger_zero_like_those_of_off_chain_feeds(stage):
+    genesis = stage.last
+    stage.play("reflector-dex")
+    row = stage.rows("reflector-dex")[0]
+    row["ledger"] = 0
+    return incomplete(genesis - 1, finding("unplaceable_row", None), about("missing_row", row))
+
+
+@case(18, "cctp")
+def rows_are_absent_below_a_declared_projection_window(stage):
+    stage.play("cctp")
+    drop(stage.deployment, *stage.rows("cctp")[1:])
+    stage.settings["projected_from"] = {"cctp": stage.last + 1}
+    return complete(projection_verified_from=stage.last + 1)
 
 
 @case(25, "contract_events")

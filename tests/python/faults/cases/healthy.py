@@ -1,11 +1,12 @@
 """Deployments that look wrong to a careless check, and must be complete."""
 
+from dataclasses import replace
 from datetime import timedelta, timezone
 
 from faults.builds import Build, everyone_plays
 from faults.expectations import complete
 from faults.stage import FIRST
-from fixtures.damage import add_superseded_version, drop_served_ledgers, duplicate
+from fixtures.damage import add_superseded_version, drop_served_ledgers, duplicate, lose_ledgers
 from fixtures.deployment import register, set_cursor
 from fixtures.operations import Atom, Event, Trade, emit
 from fixtures.scenarios import aquarius, bridges, oracles, phoenix, soroswap, tokens
@@ -169,6 +170,28 @@ def the_sink_lags_inside_the_settle_window(stage):
     assert stage.rows("comet", ledger=stage.last)
     drop_served_ledgers(stage.deployment, stage.tip + 1, stage.last)
     yield complete()
+
+
+@case(40, "sorocredit")
+def the_lake_has_a_hole_inside_the_settle_window(stage):
+    yield
+    lose_ledgers(stage.deployment, stage.tip + 1, stage.tip + 3)
+    yield complete()
+
+
+@case(39, "sep41_transfers")
+def the_table_also_holds_a_token_that_is_not_watched(stage):
+    stage.close(emit(replace(tokens.transfer(5), contract=TOKEN_A)))
+    assert stage.rows("sep41_transfers")[-1]["contract_id"] == TOKEN_A
+    return complete()
+
+
+@case(39, "reflector-dex")
+def off_chain_rows_at_ledger_zero_share_the_table(stage):
+    stage.play("reflector-dex")
+    stage.deployment.served["oracle_updates"].rows.append(off_chain := stage.rows("reflector-dex")[0].copy())
+    off_chain.update(source="ecb", ledger=0)
+    return complete()
 
 
 @case(42, "upshift")

@@ -6,6 +6,7 @@ from faults.builds import Build
 from faults.expectations import EVENT_READERS, OPERATION_READERS, about, complete, incomplete
 from faults.stage import RANGE_SIZE
 from fixtures.damage import (
+    add_conflicting_event,
     add_conflicting_version,
     drop,
     drop_log_row,
@@ -18,6 +19,7 @@ from fixtures.damage import (
 from fixtures.deployment import set_cursor
 from fixtures.operations import Payment, emit
 from fixtures.scenarios.bridges import rozo_payment
+from fixtures.values import i128
 
 # One range to a batch, so that every seam between ranges is one between batches too.
 BUILD = Build("lake", settings={"batch_rows": 1})
@@ -166,6 +168,30 @@ def the_indexer_skipped_a_transaction_in_its_rows_and_counters_and_logged_nothin
     if stage.lake_format == "parquet":
         return incomplete(ledger - 1, about("missing_row", row))
     stage.declare("census_mismatch", ledger)
+    return incomplete(ledger - 1)
+
+
+@case(6, "blend_backstop")
+def one_event_has_two_versions_and_neither_is_later(stage):
+    ledger = stage.play("blend_backstop")
+    add_conflicting_event(stage.deployment, ledger, i128(1).to_xdr_bytes())
+    stage.declare("conflicting_ledger", ledger, readers=EVENT_READERS)
+    return incomplete(ledger - 1)
+
+
+@case(6, "blend_emitter")
+def the_ingest_log_has_another_hash_than_the_lake(stage):
+    ledger = stage.play("blend_emitter")
+    stage.deployment.served["ledger_ingest_log"].rows[-1]["ledger_hash"] = bytes(32)
+    stage.declare("conflicting_ledger", ledger)
+    return incomplete(ledger - 1)
+
+
+@case(7, "sushiswap_v3")
+def the_ingest_log_counted_more_events_than_the_lake(stage):
+    ledger = stage.play("sushiswap_v3")
+    stage.deployment.served["ledger_ingest_log"].rows[-1]["soroban_event_count"] += 1
+    stage.declare("census_mismatch", ledger, readers=EVENT_READERS)
     return incomplete(ledger - 1)
 
 

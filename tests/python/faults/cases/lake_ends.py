@@ -1,14 +1,23 @@
 """Lakes that end too soon. That concerns every source, so each case has a small build of its own."""
 
-from faults.builds import Build
-from faults.expectations import Expectation, incomplete
+from faults.builds import Build, everyone_plays
+from faults.cases.lake import broken_link
+from faults.expectations import Expectation, about, finding, incomplete
 from faults.stage import FIRST, RANGE_SIZE
 from fixtures.chain import TESTNET
-from fixtures.damage import drop_served_ledgers, lose_ledgers
+from fixtures.damage import drop, drop_served_ledgers, lose_ledgers
+from fixtures.deployment import set_cursor
+from fixtures.operations import emit
+from fixtures.scenarios.bridges import rozo_payment
+
+
+def no_new_ledgers(stage):
+    pass
+
 
 EMPTY = Build("empty", ["sdex", "comet"])
-CUT = Build("cut", ["sdex", "comet"])
-RESET = Build("reset", ["sdex", "comet"], chain={"passphrase": TESTNET}, before_runs=[lambda stage: None])
+CUT = Build("cut", ["band", "comet", "rozo", "sdex"], before_runs=[everyone_plays, no_new_ledgers])
+RESET = Build("reset", ["sdex", "comet"], chain={"passphrase": TESTNET}, before_runs=[no_new_ledgers])
 
 
 @EMPTY.case(2, "sdex")
@@ -22,25 +31,56 @@ def the_lake_and_the_served_tables_are_empty(stage):
     yield incomplete(FIRST - 1)
 
 
+@CUT.case(4, "band")
+def the_link_into_the_lowest_genesis_is_broken(stage):
+    genesis = stage.settings["genesis"]["band"] = broken_link(stage)
+    return incomplete(genesis - 1)
+
+
+@CUT.case(19, "rozo")
+def more_ledgers_differ_than_are_detailed(stage):
+    stage.settings["detail_ledgers"] = 1
+    first, second, third, _, fifth = (stage.close(emit(rozo_payment(n))).sequence for n in range(1, 6))
+    rows = stage.rows("rozo")
+    drop(stage.deployment, *rows[:3])
+    rows[4]["amount"] += 1
+    return incomplete(
+        first - 1,
+        about("missing_row", rows[0]),
+        finding("missing_row", second, third, expected="2", served="0", detail="at most 1 of the 4"),
+        finding("changed_row", fifth, tx_hash=None),
+    )
+
+
 @CUT.case(2, "sdex")
 def the_lake_and_the_served_tables_lack_their_tail(stage):
+    """In the first run the ingest log says how far the chain has come, and in the second the cursor."""
     stage.play("sdex")
     yield
-    first = stage.last - 1
+    stage.idle(3)
+    first = stage.last - 3
     lose_ledgers(stage.deployment, first, stage.last)
     drop_served_ledgers(stage.deployment, first, stage.last)
     stage.declare("missing_ledger", first, stage.last)
     yield incomplete(first - 1)
 
+    set_cursor(stage.deployment, stage.last + 150)
+    stage.tip = stage.last + 50
+    stage.lake_faults.pop()
+    stage.declare("missing_ledger", first, stage.tip)
+    yield incomplete(first - 1, tip_source="cursor")
+
 
 @RESET.case(26, "sdex")
 def rows_of_the_old_test_net_lie_beyond_the_lakes_tip(stage):
-    lake_tip = stage.play("sdex")
+    stage.play("sdex")
+    yield
+    lake_tip = stage.last
     old = stage.rows("sdex")[0].copy()
     old["ledger"] = stage.tip = lake_tip + 5 * RANGE_SIZE
     stage.deployment.served["trades"].rows.append(old)
     stage.declare("missing_ledger", lake_tip + 1, stage.tip, readers={"sdex"})
-    return incomplete(lake_tip, tip_source="served")
+    yield incomplete(lake_tip, tip_source="served")
 
 
 @RESET.case(26, "comet")

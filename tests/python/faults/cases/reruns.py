@@ -4,8 +4,10 @@ from faults.builds import Build, everyone_plays
 from faults.cases.lake import broken_link
 from faults.expectations import EVENT_READERS, about, change, complete, incomplete
 from fixtures.damage import drop, lose, lose_ledgers, overwrite, repeat, serve
+from fixtures.deployment import register
 from fixtures.operations import emit
-from fixtures.scenarios import bridges, exchanges
+from fixtures.scenarios import aquarius, bridges, exchanges
+from fixtures.values import contract
 
 
 def the_chain_grows_from_another_parent(stage):
@@ -14,7 +16,19 @@ def the_chain_grows_from_another_parent(stage):
 
 BUILD = Build(
     "reruns",
-    ["band", "blend", "cctp", "comet", "defindex", "reflector-fx", "rozo", "sdex", "soroswap", "upshift"],
+    [
+        "aquarius",
+        "band",
+        "blend",
+        "cctp",
+        "comet",
+        "defindex",
+        "reflector-fx",
+        "rozo",
+        "sdex",
+        "soroswap",
+        "upshift",
+    ],
     # The edit of an event would otherwise be caught by its hash alone.
     settings={"hash_proof": False},
     before_runs=[everyone_plays, everyone_plays, the_chain_grows_from_another_parent],
@@ -137,6 +151,22 @@ def a_repair_refills_only_part_of_a_hole(stage):
     stage.deployment.served["oracle_updates"].rows += refilled
     while True:
         yield incomplete(late - 1, *(about("missing_row", row) for row in rest))
+
+
+@case(27, "aquarius")
+def a_pool_is_admitted_after_its_ledgers_were_verified(stage):
+    pool = contract("overlooked pool")
+    stage.idle_until_seam()
+    ledger = stage.close(emit(aquarius.swap(1, 2, pool))).sequence
+    stage.idle_until_seam()
+    (row,) = stage.rows("aquarius")
+    drop(stage.deployment, row)
+
+    def admit():
+        register(stage.deployment, "aquarius", pool)
+        return incomplete(ledger - 1, about("missing_row", row))
+
+    return damaged_after_the_first_run(admit)
 
 
 @case(5, "defindex")
