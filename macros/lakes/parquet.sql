@@ -73,10 +73,10 @@
     with transaction_counts as (
         select ledger_sequence, count(*) as held
         from ({{ lake_rows('transactions') }}) as transactions
-        -- A successful transaction without its envelope has lost its operations.
-        where envelope_xdr is not null or not is_successful or ledger_sequence in (
+        -- A successful transaction without its envelope or its result has lost its operations.
+        where not is_successful or result_xdr is not null and (envelope_xdr is not null or ledger_sequence in (
             select ledger_sequence from {{ stored_rows('ledgers') }} and is_soroban_only
-        )
+        ))
         group by ledger_sequence
     ),
 
