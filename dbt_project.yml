@@ -13,7 +13,8 @@ models:
 seeds:
   stellar_completeness:
     curated_contracts:
+      +pre-hook: "{{ stellar_completeness.hold_lease() }}"
       +column_types: {source: text, contract_id: text, role: text}
 
 on-run-end:
-  - "{{ stellar_completeness.print_verdicts(results) }}"
+  - "{{ stellar_completeness.print_verdicts(results) }}{{ stellar_completeness.release_lease() }}"

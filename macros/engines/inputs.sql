@@ -31,12 +31,28 @@
 {% endmacro %}
 
 
-{# Stops the run if the engine is set up in a way that could give a wrong verdict. #}
-{% macro check_engine(plan) %}
-    {{ return(adapter.dispatch('check_engine', 'stellar_completeness')(plan)) }}
+{# Stops the run if the server lacks the UDFs, or is set up in a way that could give a wrong verdict. #}
+{% macro check_server() %}
+    {{ return(adapter.dispatch('check_server', 'stellar_completeness')()) }}
 {% endmacro %}
 
-{% macro default__check_engine(plan) %}{% endmacro %}
+{% macro default__check_server() %}{% endmacro %}
+
+
+{# Stops the run if the server may hide rows of these tables from this user. #}
+{% macro check_tables(relations) %}
+    {{ return(adapter.dispatch('check_tables', 'stellar_completeness')(relations)) }}
+{% endmacro %}
+
+{% macro default__check_tables(relations) %}{% endmacro %}
+
+
+{# The format of a lake whose settings name none, or none to leave that to the plan. #}
+{% macro usual_lake_format(lake) %}
+    {{ return(adapter.dispatch('usual_lake_format', 'stellar_completeness')(lake)) }}
+{% endmacro %}
+
+{% macro default__usual_lake_format(lake) %}{{ return(none) }}{% endmacro %}
 
 
 {# A select of (first_ledger, last_ledger, change_key): one row per stored piece of the lake, whose key changes

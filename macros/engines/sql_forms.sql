@@ -26,6 +26,8 @@
         'row_hash': "cast('0x' || substr(md5({0}), 1, 15) as bigint)",
         'digest': 'cast(sum({0}) % 1152921504606846976 as bigint)',
         'any_of': '{0} in ({1})',
+        'udf': 'stellar_{0}',
+        'leased_write': '',
         'read_once': 'materialized',
         'read_at_each_use': 'not materialized',
         'drop_table': 'drop table if exists {0} cascade',

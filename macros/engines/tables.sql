@@ -24,6 +24,15 @@
 {% endmacro %}
 
 
+{# Prepares a finished table for the models that read it. #}
+{% macro finish_table(relation) %}
+    {{ return(adapter.dispatch('finish_table', 'stellar_completeness')(relation)) }}
+{% endmacro %}
+
+{% macro default__finish_table(relation) %}{% endmacro %}
+
+
 {% macro write_sql(statement_sql) %}
-    {% do adapter.execute(statement_sql, auto_begin=true) %}
+    {% do hold_lease() %}
+    {% do adapter.execute(form('leased_write', target.schema, invocation_id) ~ statement_sql, auto_begin=true) %}
 {% endmacro %}

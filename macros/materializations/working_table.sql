@@ -13,14 +13,9 @@
 
 
 {% macro finish_model(message) %}
+    {% do finish_table(this) %}
     {% do run_hooks(post_hooks) %}
-    {% do commit() %}
+    {% do adapter.commit() %}
     {% do store_raw_result('main', message=message, code=none, rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type='table')]}) }}
-{% endmacro %}
-
-
-{% macro commit() %}
-    {% do adapter.execute('select 1', auto_begin=true) if target.type != 'clickhouse' %}
-    {% do adapter.commit() %}
 {% endmacro %}

@@ -3,16 +3,19 @@
 
 {% macro open_lake(lake) %}
     {% do open_files(lake.schema, lake.files) if lake.files %}
-    {% set found = find_tables(stellar_completeness[lake.format ~ '_tables']().keys(), lake.schema, none) %}
+    {% set tables = stellar_completeness[lake.format ~ '_tables']() %}
+    {% for name, table in tables.items() %}{% do table.setdefault('table', name) %}{% endfor %}
+    {% set found = find_tables(tables.values() | map(attribute='table'), lake.schema, none) %}
     {% do lake.update({'found': found, 'tables': {}}) %}
-    {% for name, table in stellar_completeness[lake.format ~ '_tables']().items() if table.is_read %}
-        {% if name not in found %}
-            {% do stop('The lake ' ~ lake.name ~ ' has no table ' ~ name ~ ' that this user may read. Its format was taken to be '
+    {% for name, table in tables.items() if table.is_read %}
+        {% if table.table not in found %}
+            {% do stop('The lake ' ~ lake.name ~ ' has no table ' ~ table.table ~ ' that this user may read. Its format was taken to be '
                 ~ lake.format ~ '; if that is wrong, set --lake-format.') %}
         {% endif %}
-        {% do require_columns('Lake table ' ~ name, found[name], [table.ledger] + table.key + table.columns + ([table.version] if table.version else [])) %}
-        {% do lake.tables.update({name: dict(table, relation=found[name].relation)}) %}
+        {% do require_columns('Lake table ' ~ table.table, found[table.table], [table.ledger] + table.key + table.columns + ([table.version] if table.version else [])) %}
+        {% do lake.tables.update({name: dict(table, relation=found[table.table].relation)}) %}
     {% endfor %}
+    {% do check_tables(lake.tables.values() | map(attribute='relation') | list) %}
 {% endmacro %}
 
 
@@ -40,6 +43,7 @@
             ~ '. Add what is absent (an empty table will do), or choose sources with --source.') %}
     {% endif %}
     {% do served.update({'found': found}) %}
+    {% do check_tables(found.values() | map(attribute='relation') | list) if found and not served.url %}
 {% endmacro %}
 
 

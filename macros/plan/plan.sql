@@ -7,20 +7,26 @@
     {% endif %}
     {% set state = run_state() %}
     {% if 'plan' not in state %}
-        {% set request = {'engine': target.type, 'schema': target.schema, 'settings': settings()} %}
-        {% set made = fromjson(run_query('select stellar_plan_run(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
+        {% set given = settings() %}
+        {% do check_server() %}
+        {% do given.update({'lake_format': given.lake_format or usual_lake_format(given.lake | string)}) %}
+        {% set request = {'engine': target.type, 'schema': target.schema, 'version': project_version(), 'settings': given} %}
+        {% set made = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
         {% do stop(made.error) if made.error %}
         {% for side in (made.lake, made.served) if side and not side.url and target.type != 'duckdb' %}
             {% set database = target.database ~ '.' if target.type == 'postgres' else '' %}
             {% do side.update({'shown_name': target.host ~ ':' ~ target.port ~ '/' ~ database ~ side.name}) %}
         {% endfor %}
         {% do state.update({'plan': made}) %}
-        {% do check_engine(made) %}
         {% do open_lake(made.lake) %}
         {% do open_served(made.served, made.targets) %}
     {% endif %}
     {{ return(state.plan) }}
 {% endmacro %}
+
+
+{# The release that these models belong to. The UDFs must be of the same one. #}
+{% macro project_version() %}{{ return('0.1.0') }}{% endmacro %}
 
 
 {# A mapping that lasts for one dbt invocation. #}

@@ -85,6 +85,8 @@ def _variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     served = parse_url(checked.served) if checked.served and _is_url(checked.served) else None
     if lake:
         given["lake"] = lake.schema
+        if "folder" in lake.options:
+            given |= {"lake": lake.options["folder"], "lake_format": "parquet"}
         if checked.served and not served:
             raise UserError(
                 "Served files are read by DuckDB, so they need a lake folder. Give --served a URL."

@@ -33,6 +33,12 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
     metavar="URL",
     help="A Postgres that this server may read served rows from.",
 )
+@click.option(
+    "--allow-read",
+    multiple=True,
+    metavar="PLACE",
+    help="A lake folder, history archive, layout or registry that this server may read.",
+)
 @click.option("--grant", "roles", multiple=True, metavar="ROLE", help="A Postgres role that will run verify.")
 @click.option(
     "--python-path",
@@ -46,6 +52,7 @@ def command(
     scripts_dir: Path | None,
     plugins: tuple[Path, ...],
     allow_served: tuple[str, ...],
+    allow_read: tuple[str, ...],
     roles: tuple[str, ...],
     python_path: tuple[Path, ...],
 ) -> None:
@@ -56,7 +63,7 @@ def command(
         raise click.UsageError("--grant and --python-path are for Postgres.")
     if url and scripts_dir:
         raise click.UsageError("--scripts-dir is for ClickHouse.")
-    hosting = Hosting(plugins, tuple(map(parse_url, allow_served)))
+    hosting = Hosting(plugins, tuple(map(parse_url, allow_served)), allow_read)
     if allow_served:
         require_extra("postgres")
     # A faulty plug-in is refused here, not in the middle of a run on the server.

@@ -21,7 +21,9 @@ SETTINGS = {
     "cast_keep_nullable": 1,
     "use_variant_as_common_type": 0,
     "enable_materialized_cte": 1,
-    "final": 1,
+    "insert_null_as_default": 0,
+    "precise_float_parsing": 1,
+    "async_insert": 0,
     # A layout of many tables makes long statements.
     "max_query_size": 16_000_000,
     "max_ast_elements": 2_000_000,

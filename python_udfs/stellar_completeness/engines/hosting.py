@@ -1,6 +1,7 @@
 """What a database server must know to run the UDFs. It is fixed when they are installed."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,10 +11,10 @@ import pyarrow as pa
 
 from stellar_completeness.engines.urls import ServerUrl
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import ALLOWED_POSTGRES_VARIABLE, READABLE_VARIABLE, normal_place
 from stellar_completeness.udfs import UDFS, Udf
 
 PLUGINS_VARIABLE = "STELLAR_COMPLETENESS_PLUGINS"
-ALLOWED_POSTGRES_VARIABLE = "STELLAR_COMPLETENESS_ALLOWED_POSTGRES"
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,14 @@ class Hosting:
     plugins: tuple[Path, ...] = ()
     # The only databases that query_postgres may connect to.
     allowed_postgres: tuple[ServerUrl, ...] = ()
+    # The only files, lake folders and history archives that the UDFs may read.
+    readable: tuple[str, ...] = ()
 
     def environment(self) -> dict[str, str]:
         return {
             PLUGINS_VARIABLE: os.pathsep.join(str(path.resolve()) for path in self.plugins),
-            ALLOWED_POSTGRES_VARIABLE: " ".join(url.connection_key for url in self.allowed_postgres),
+            ALLOWED_POSTGRES_VARIABLE: json.dumps([url.connection_key for url in self.allowed_postgres]),
+            READABLE_VARIABLE: json.dumps([normal_place(place) for place in self.readable]),
         }
 
 

@@ -4,17 +4,16 @@ Each statement has a connection and a read-only transaction of its own, so nothi
 database between statements, and everything that one statement compares is from one snapshot.
 """
 
-import os
 from threading import BoundedSemaphore
 
 import psycopg
 import pyarrow as pa
 from psycopg.types.string import StrDumper
 
-from stellar_completeness.engines.hosting import ALLOWED_POSTGRES_VARIABLE
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.engines.urls import ServerUrl, parse_url
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import ALLOWED_POSTGRES_VARIABLE, is_listed
 from stellar_completeness.udfs import TEXT, rows
 
 CONNECTIONS = BoundedSemaphore(2)
@@ -61,8 +60,7 @@ def _allowed(text: str) -> ServerUrl:
     url = parse_url(text)
     if url.engine != "postgres":
         raise UserError("Served tables on another server must be in Postgres: give a postgresql:// URL.")
-    allowed = os.environ.get(ALLOWED_POSTGRES_VARIABLE)
-    if allowed is not None and url.connection_key not in allowed.split():
+    if not is_listed(ALLOWED_POSTGRES_VARIABLE, url.connection_key):
         raise UserError(
             f"This server's UDFs may not connect to {url.address}. Install them again with "
             "`stellar-completeness install-udfs --allow-served URL`, with the same TLS options."

@@ -9,7 +9,7 @@ from stellar_completeness.errors import UserError
 DEFAULT_PORTS = {"clickhouse": 8123, "clickhouses": 8443, "postgresql": 5432, "postgres": 5432}
 PASSWORD_VARIABLES = {"clickhouse": "CLICKHOUSE_PASSWORD", "postgres": "PGPASSWORD"}
 TLS_OPTIONS = ("sslmode", "sslrootcert", "sslcert", "sslkey")
-OPTIONS = {"clickhouse": ("work_schema",), "postgres": ("work_schema", "schema", *TLS_OPTIONS)}
+OPTIONS = {"clickhouse": ("work_schema", "folder"), "postgres": ("work_schema", "schema", *TLS_OPTIONS)}
 DEFAULT_WORK_SCHEMA = "stellar_completeness"
 
 # Schema names are written into SQL and into dbt profiles, which are templates.
@@ -81,7 +81,7 @@ def parse_url(text: str) -> ServerUrl:
         raise UserError(f"A {scheme}:// URL takes only these options: {', '.join(OPTIONS[engine])}.")
     if not (PLAIN_NAME.fullmatch(url.schema) and PLAIN_NAME.fullmatch(url.work_schema)):
         raise UserError(f"Schema names in the {scheme}:// URL may hold only letters, digits and underscores.")
-    if url.work_schema == url.schema:
+    if url.work_schema == url.schema and "folder" not in url.options:
         raise UserError(
             f"The schema {url.schema} is only read. Name another for this tool's tables: ?work_schema=NAME."
         )

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.validation import suggest, validated
 
@@ -28,6 +29,8 @@ def read_layout(given: str | dict[str, Any]) -> Layout:
 
 def layout_document(name: str) -> dict[str, Any]:
     """The YAML of a built-in layout or a layout file, not yet checked."""
+    if name not in BUILT_IN:
+        require_readable(name)
     path = BUILT_IN.get(name, Path(name))
     if not path.is_file():
         raise UserError(f"Layout {name!r} is neither a file nor built in. {suggest(name, BUILT_IN)}")

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import require_readable
 from stellar_completeness.lake.manifest import read_manifest
 from stellar_completeness.lake.tables import SCHEMAS
 from stellar_completeness.layouts.schema import LAST_LEDGER
@@ -61,6 +62,8 @@ def _files_of(folder: Path, table: str) -> list[Path]:
 
 
 def list_lake_files(folders: pa.Array) -> pa.Array:
+    for folder in folders.to_pylist():
+        require_readable(folder)
     tables = {*SCHEMAS, *STELLARINDEX_TABLES}
     listings = [
         [_describe(file) for table in tables for file in _files_of(Path(folder), table)]

@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import require_readable
 from stellar_completeness.plan.literals import literal_glob
 from stellar_completeness.plan.settings import Registration
 from stellar_completeness.validation import validated
@@ -19,6 +20,7 @@ def read_registry(given: str | list[Any] | None) -> list[Registration]:
 
 def registry_rows(path: Path) -> list[dict[str, str]]:
     """The filled cells of each filled row of a CSV file."""
+    require_readable(str(path))
     if not path.is_file():
         raise UserError(f"Registry {path} does not exist.")
     try:

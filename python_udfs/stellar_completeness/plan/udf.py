@@ -13,6 +13,7 @@ import pyarrow as pa
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, fingerprint, load_catalogue
 from stellar_completeness.engines.urls import parse_url
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.reader import read_layout
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.layouts.targets import Target, bind_targets
@@ -35,6 +36,11 @@ def plan_run(requests: pa.Array) -> pa.Array:
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
+        if request["version"] != (installed := version("stellar-completeness")):
+            raise UserError(
+                f"The models are of release {request['version']}, but the UDFs are of {installed}. Install the "
+                "same release where the UDFs run; on a server, then run `stellar-completeness install-udfs` again."
+            )
         return make_plan(
             validated(Settings, request["settings"], "Settings"), request["engine"], request["schema"]
         )
@@ -96,7 +102,9 @@ def _lake(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
             "format": settings.lake_format or "stellarindex",
         }
     folder = Path(settings.lake).resolve()
-    return {"name": str(folder), "schema": f"{schema}_lake", **open_lake_folder(folder)}
+    require_readable(str(folder))
+    views_schema = f"{schema}_lake" if engine == "duckdb" else schema
+    return {"name": str(folder), "schema": views_schema, **open_lake_folder(folder)}
 
 
 def _network(settings: Settings, lake_passphrase: str | None) -> dict[str, Any]:
@@ -138,6 +146,7 @@ def _served(
     if engine != "duckdb":
         return {**served, "name": settings.served, "schema": settings.served}
     folder = Path(settings.served).resolve()
+    require_readable(str(folder))
     words = dict.fromkeys(words_in(layout))
     files = open_served_files(folder, {name: {**words, **table.columns} for name, table in tables.items()})
     return {**served, "name": str(folder), "schema": f"{schema}_served", "files": files}

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
 from stellar_completeness.errors import UserError
+from stellar_completeness.host_limits import require_readable
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.store import Store
 from stellar_completeness.networks import name_of
@@ -28,7 +29,9 @@ class State(BaseModel):
 
 class Archive:
     def __init__(self, location: str) -> None:
-        self._store = Store(Address(location))
+        address = Address(location)
+        require_readable(location)
+        self._store = Store(address)
         self.address = self._store.address
         self.hashes: dict[int, str] = {}
         self._checkpoints: set[int] = set()

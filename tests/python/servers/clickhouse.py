@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import clickhouse_connect
@@ -16,6 +16,14 @@ PASSWORD = "clickhouse-test-secret"
 CONFIG = """<clickhouse>
     <user_scripts_path>{folder}/udfs/</user_scripts_path>
     <user_defined_executable_functions_config>{folder}/udfs/*_function.xml</user_defined_executable_functions_config>
+    <users_config>{folder}/config.xml</users_config>
+    <access_control_path>{folder}/access/</access_control_path>
+    <profiles><default/></profiles>
+    <users><default>
+        <no_password/>
+        <profile>default</profile>
+        <access_management>1</access_management>
+    </default></users>
 </clickhouse>
 """
 
@@ -25,6 +33,12 @@ class ClickHouse:
     folder: Path
     port: int
     process: subprocess.Popen
+    # For each lake database, table and partition, a digest of the rows that were put there.
+    partitions: dict = field(default_factory=dict)
+
+    @property
+    def lakes(self):
+        return self.folder / "lakes"
 
     def url(self, database, **options):
         query = "&".join(f"{name}={value}" for name, value in options.items())

@@ -47,7 +47,7 @@ def clickhouse(session_environment, tmp_path_factory):
     with running_clickhouse(
         tmp_path_factory.mktemp("clickhouse"), {"PGPASSWORD": POSTGRES_PASSWORD}
     ) as server:
-        server.install_udfs(Hosting())
+        server.install_udfs(Hosting(readable=(str(server.lakes),)))
         yield server
 
 
@@ -57,5 +57,6 @@ def clickhouse_with_postgres(clickhouse, postgres):
     from stellar_completeness.engines.hosting import Hosting
     from stellar_completeness.engines.urls import parse_url
 
-    clickhouse.install_udfs(Hosting(allowed_postgres=(parse_url(postgres.url("served", "reader")),)))
+    served = parse_url(postgres.url("served", "reader"))
+    clickhouse.install_udfs(Hosting(allowed_postgres=(served,), readable=(str(clickhouse.lakes),)))
     return clickhouse
