@@ -1,5 +1,5 @@
 # Horizon's database. A trade's base is whichever asset has the lower id in history_assets, so every
-# row is first turned to the seller's side.
+# row is first turned to the seller's side. The casts give a type to columns that a CSV file may leave empty.
 name: horizon
 revision: stellar-horizon 3178d0a
 
@@ -16,13 +16,19 @@ tables:
         on: bought.id = case when cast(base_is_seller as boolean) then counter_asset_id else base_asset_id end
       seller:
         table: history_accounts
-        on: seller.id = case when cast(base_is_seller as boolean) then base_account_id else counter_account_id end
+        on: >-
+          seller.id = case when cast(base_is_seller as boolean)
+          then cast(base_account_id as bigint) else cast(counter_account_id as bigint) end
       buyer:
         table: history_accounts
-        on: buyer.id = case when cast(base_is_seller as boolean) then counter_account_id else base_account_id end
+        on: >-
+          buyer.id = case when cast(base_is_seller as boolean)
+          then cast(counter_account_id as bigint) else cast(base_account_id as bigint) end
       pool:
         table: history_liquidity_pools
-        on: pool.id = case when cast(base_is_seller as boolean) then base_liquidity_pool_id else counter_liquidity_pool_id end
+        on: >-
+          pool.id = case when cast(base_is_seller as boolean)
+          then cast(base_liquidity_pool_id as bigint) else cast(counter_liquidity_pool_id as bigint) end
     operation_id: history_operation_id
     key: [history_operation_id, order]
     columns:
@@ -45,11 +51,15 @@ tables:
       seller: {served: "coalesce(seller.address, pool.liquidity_pool_id)", expected: maker}
       buyer: {served: buyer.address, expected: operation_source}
       seller_offer_id:
-        served: case when cast(base_is_seller as boolean) then base_offer_id else counter_offer_id end
+        served: >-
+          case when cast(base_is_seller as boolean)
+          then cast(base_offer_id as bigint) else cast(counter_offer_id as bigint) end
         expected: offer_id
       # A buyer who leaves no offer on the book gets the operation's id plus 2^62.
       buyer_offer_id:
-        served: case when cast(base_is_seller as boolean) then counter_offer_id else base_offer_id end
+        served: >-
+          case when cast(base_is_seller as boolean)
+          then cast(counter_offer_id as bigint) else cast(base_offer_id as bigint) end
         expected: coalesce(taker_offer_id, 4611686018427387904 + ledger_sequence * 4294967296 + (tx_index + 1) * 4096 + op_index + 1)
     place: {op_index: history_operation_id % 4096 - 1}
     not_compared: [price_n, price_d, base_is_exact, liquidity_pool_fee, rounding_slippage]

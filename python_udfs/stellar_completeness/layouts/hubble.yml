@@ -32,14 +32,16 @@ tables:
     not_compared:
       [price_n, price_d, seller_is_exact, liquidity_pool_fee, rounding_slippage, selling_asset_id, buying_asset_id, selling_liquidity_pool_id_strkey]
 
-  # The table has no event index, so an operation's events are compared as a multiset.
+  # The table has no event index, so one contract's events in an operation are compared as a multiset.
   history_contract_events:
     source: contract_events
     rows: event
-    # Fee events and diagnostic copies belong to no operation. Type 0 is the host's own event.
-    filter: operation_id is not null and type is distinct from '0'
+    # Fee events and diagnostic copies belong to no operation. The host's own events, of type 0, and
+    # events with no topic are in no source.
+    filter: operation_id is not null and type is distinct from '0' and cast(topics as text) is distinct from '[]'
     gated_by: contract_id
     ledger: ledger_sequence
+    key: [transaction_hash, operation_id, contract_id]
     columns:
       transaction_hash: tx_hash
       operation_id: *operation_id

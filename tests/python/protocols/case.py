@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stellar_sdk import StrKey, xdr
+from stellar_sdk import StrKey
 
 from fixtures.operations import Call
-from fixtures.values import VOID, address, binary, boolean, contract, i128, struct, symbol, vec
-
-EMITTER = contract("emitter")
+from fixtures.values import VOID, address, binary, boolean, i128, struct, symbol, vec
 
 
 @dataclass
@@ -21,7 +19,6 @@ class Case:
     rows: Sequence[dict]
     tokens: Sequence[str] | None = None
     call: Call | None = None
-    changed_keys: Sequence[xdr.SCVal] = ()
 
     def __post_init__(self):
         self.events = [([scval(topic) for topic in topics], scval(body)) for topics, body in self.events]
@@ -48,9 +45,13 @@ def scval(value):
     return value
 
 
-def row(kind, **values):
+def row(kind, item=0, **values):
     """Every column of a row that is not null. `event_name` is compared only if it is stated."""
-    return {"row_kind": kind, **{column: str(value) for column, value in values.items()}}
+    return {
+        "kind": kind,
+        **({"item": item} if item else {}),
+        **{column: str(value) for column, value in values.items()},
+    }
 
 
 def announcement(child, role, *tokens):

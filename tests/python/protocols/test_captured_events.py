@@ -1,28 +1,21 @@
 """Events and calls captured from pubnet, each sent to the source that owns its contract."""
 
 import base64
-import csv
 import json
 from math import isqrt
 
 import pytest
 from stellar_sdk import Address, scval, xdr
 
+from decoders.harness import POOL as EMITTER
+from decoders.harness import is_recognized
 from fixtures.operations import Call
-from fixtures.scenarios.common import CURATED_CONTRACTS
 from fixtures.values import TOKEN_A, TOKEN_B
-from protocols.decoding import catalogue, decode_calls, decode_operation, recognizers
+from protocols.decoding import decode_calls, decode_operation, owners_of
 
 ROUTER = "CAG5LRYQ5JVEUI5TEID72EYOVX44TTUJT5BQR2J6J77FH65PCCFAJDDH"
 # The captures' names for what they assert, where ours differ.
 COLUMNS = {"from": "from_address"}
-
-
-def owners_of(contract, label):
-    """A contract that is not curated was announced by a factory of the source that the capture names."""
-    curated = csv.DictReader(CURATED_CONTRACTS.read_text().splitlines())
-    owners = {row["source"]: row["role"] for row in curated if row["contract_id"] == contract}
-    return owners or {label: catalogue()[label].default_role}
 
 
 def parsed(capture):
@@ -31,15 +24,14 @@ def parsed(capture):
 
 def decode(label, capture, events):
     """The rows of all the contract's owners, each of which must recognise every event."""
-    contract = capture["contract_id"]
     arguments = [xdr.SCVal.from_xdr(argument) for argument in capture.get("op_args") or ()]
-    call_xdr = Call(contract, "write_prices", arguments).body().to_xdr_bytes()
+    call = Call(EMITTER, "write_prices", arguments)
     keys = [xdr.LedgerKey.from_xdr(key).contract_data.key for key in capture.get("state_write_keys") or ()]
     rows = []
-    for source, role in owners_of(contract, label).items():
-        assert all((source, role) in recognizers(*event) for event in events), capture
-        rows += decode_operation(source, role, contract, events, [TOKEN_A, TOKEN_B], call_xdr, keys)
-    return [row for row in rows if row.get("row_kind") != "announcement"]
+    for source, role in owners_of(capture["contract_id"], label).items():
+        assert all(is_recognized(source, role, *event) for event in events), capture
+        rows += decode_operation(source, role, events, [TOKEN_A, TOKEN_B], call, keys)
+    return [row for row in rows if row.get("kind") != "announcement"]
 
 
 def read(realdata, pattern, count):

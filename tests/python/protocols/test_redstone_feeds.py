@@ -2,9 +2,10 @@
 
 import pytest
 
+from decoders.harness import POOL as EMITTER
 from fixtures.operations import Call
 from fixtures.values import ALICE, BOB, contract, string, u64, u256
-from protocols.case import EMITTER, scval
+from protocols.case import scval
 from protocols.decoding import decode_operation
 
 SIGNED_AT = 1_790_000_000_000
@@ -34,8 +35,7 @@ def write_prices(feeds=FEEDS, signed=b"", updater=ALICE, invoked=EMITTER, functi
 def decode(prices, call, changed=()):
     entries = [{"price": u256(price), "package_timestamp": u64(SIGNED_AT)} for price in prices]
     event = [scval("REDSTONE")], scval({"updater": ALICE, "updated_feeds": entries})
-    call_xdr = call.body().to_xdr_bytes() if call else b""
-    return decode_operation("redstone", "oracle", EMITTER, [event], None, call_xdr, map(string, changed))
+    return decode_operation("redstone", "oracle", [event], None, call, map(string, changed))
 
 
 def priced(rows):
@@ -51,7 +51,7 @@ def test_fewer_prices_go_to_the_feeds_whose_stored_value_changed():
     rows = decode([7, 7], write_prices(), changed=["XLM", "other key", "BTC"])
 
     assert priced(rows) == [("BTC", 7), ("XLM", 7)]
-    assert rows[1]["item_index"] == "1"
+    assert rows[1]["item"] == 1
 
 
 @pytest.mark.parametrize("changed", [[], ["BTC"]])

@@ -82,7 +82,7 @@ BACKSTOP_CASES = [
 ]
 
 SWAP = {"new_backstop": BACKSTOP, "new_backstop_token": TOKEN_A}
-DROPPED = row("event", recipient=ALICE, amount=1), row("event", recipient=BOB, amount=2, item_index=1)
+DROPPED = row("event", recipient=ALICE, amount=1), row("event", recipient=BOB, amount=2, item=1)
 EMITTER_CASES = [
     minter(["distribute"], [BACKSTOP, 5], row("event", backstop=BACKSTOP, amount=5)),
     minter(["drop"], [[ALICE, 1], [BOB, 2]], *DROPPED),

@@ -1,8 +1,9 @@
 """Comet, SushiSwap V3 and the Soroswap router."""
 
+from decoders.harness import POOL as EMITTER
 from fixtures.operations import Call
 from fixtures.values import ALICE, BOB, TOKEN_A, TOKEN_B, TOKEN_C, contract, i32, u32, u64, u128
-from protocols.case import EMITTER, Case, announcement, emitter, row, scval
+from protocols.case import Case, announcement, emitter, row, scval
 
 A_FOR_B = row("trade", base_asset=TOKEN_A, base_amount=30, quote_asset=TOKEN_B, quote_amount=20, taker=ALICE)
 B_FOR_A = row("trade", base_asset=TOKEN_B, base_amount=30, quote_asset=TOKEN_A, quote_amount=20, taker=ALICE)

@@ -1,8 +1,9 @@
 """Band and Reflector. RedStone's naming of feeds has tests of its own."""
 
+from decoders.harness import POOL as EMITTER
 from fixtures.operations import Call
 from fixtures.values import ALICE, TOKEN_A, string, u64, u256
-from protocols.case import EMITTER, Case, emitter, row, scval
+from protocols.case import Case, emitter, row, scval
 
 SECONDS, MILLISECONDS = 1_790_000_000, 1_790_000_000_000
 
@@ -13,7 +14,7 @@ def relayed(function, *caller, **values):
     values |= {"event_name": function, "priced_at": MILLISECONDS, "request_id": 8, "is_top_level": "true"}
     prices = [
         row("price", symbol="BTC", price=2**64 - 1, occurrence=0, **values),
-        row("price", symbol="USD", price=0, occurrence=0, item_index=1, **values),
+        row("price", symbol="USD", price=0, occurrence=0, item=1, **values),
     ]
     return Case("band", "oracle", [], prices, call=call)
 
@@ -25,7 +26,7 @@ def reflected(source):
         topics,
         {"update_data": [["EUR", 11], [TOKEN_A, 2**100]]},
         row("price", symbol="EUR", price=11, priced_at=MILLISECONDS),
-        row("price", symbol=TOKEN_A, price=2**100, priced_at=MILLISECONDS, item_index=1),
+        row("price", symbol=TOKEN_A, price=2**100, priced_at=MILLISECONDS, item=1),
     )
 
 

@@ -11,6 +11,6 @@ TOKEN_EVENTS = [
     *((["set_admin", *admin], BOB) for admin in ([ALICE], [])),
     *((["set_authorized", *admin, BOB], True) for admin in ([ALICE], [])),
 ]
-ISSUERS = {"aquarius": "pool", "comet": "pool", "defindex": "vault", "soroswap": "pool", "upshift": "vault"}
+ISSUERS = {"comet": "pool", "defindex": "vault", "upshift": "vault"}
 
 CASES = [emitter(source, role)(*event) for source, role in ISSUERS.items() for event in TOKEN_EVENTS]

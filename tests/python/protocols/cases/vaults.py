@@ -13,7 +13,7 @@ ORDER, ORDERED = (
     row("admin", caller=ALICE, strategy=STRATEGY),
 )
 APPOINTED = row("admin", new_address=BOB)
-FEES = row("fee", token=TOKEN_A, amount=1), row("fee", token=TOKEN_B, amount=2, item_index=1)
+FEES = row("fee", token=TOKEN_A, amount=1), row("fee", token=TOKEN_B, amount=2, item=1)
 
 DEFINDEX_CASES = [
     *(
