@@ -13,3 +13,7 @@ stellar_completeness:
     local:
       <<: *duckdb
       path: verdicts.duckdb
+    # SQLFluff compiles the models against the fixtures, and keeps nothing.
+    lint:
+      <<: *duckdb
+      path: ":memory:"

@@ -81,7 +81,7 @@
             {% do store(built, 'select range_start, build_key from (' ~ keyed_ranges ~ ') as keyed where range_start between '
                 ~ batch.first_start ~ ' and ' ~ batch.last_ledger) %}
         {% endif %}
-        {% do adapter.commit() %}
+        {% do adapter.commit() if not loop.last %}
         {% if loop.length > 1 %}
             {% do log(this.identifier ~ ': batch ' ~ loop.index ~ ' of ' ~ loop.length, info=true) %}
         {% endif %}

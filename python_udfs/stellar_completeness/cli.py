@@ -1,5 +1,6 @@
 """The `stellar-completeness` command."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -45,3 +46,5 @@ class Commands(click.Group):
 @click.version_option(package_name="stellar-completeness")
 def main() -> None:
     """Prove a Stellar indexer's data complete, or name the ledger and event that is wrong."""
+    # Importing dbt makes a million objects that live to the end. Scanning them for cycles is wasted time.
+    gc.set_threshold(200_000, 20, 100)

@@ -67,6 +67,8 @@ UDFS = (
         {"folder": TEXT},
         rows(first_ledger=INTEGER, last_ledger=INTEGER, change_key=TEXT),
     ),
+    # A number or time of a served CSV file, in the spelling that SQL can cast. Fails if it is ambiguous.
+    Udf("read_cells", "plan.cells", {"kind": TEXT, "cell": TEXT, "delimiter": TEXT, "place": TEXT}, TEXT),
     # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
     # topics where their text is part of the shape. One row describes it, with a null source; one more
     # follows for each source and role that matches it. `is_specific`: the match suggests a child of

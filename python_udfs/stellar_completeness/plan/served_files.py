@@ -10,12 +10,18 @@ from stellar_completeness.errors import UserError
 from stellar_completeness.plan.literals import identifier, literal_glob, path_list, text
 
 TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst")
-# Besides ISO 8601. Day and month as numbers in either order are ambiguous, so they are refused.
-TIME_FORMATS = [
-    f"{day} {time}"
-    for day in ("%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
-    for time in ("%H:%M:%S", "%H:%M:%S%z", "%I:%M:%S %p")
-]
+SQL_TYPES = {
+    "integer": "hugeint",
+    "wide_integer": "bignum",
+    "time": "timestamptz",
+    "boolean": "boolean",
+    "float": "double",
+}
+# DuckDB's own casts would round 1.5 and 1e3, so they get only the cells that pass these tests.
+PLAINLY_SPELLED = {
+    **dict.fromkeys(("integer", "wide_integer"), "ltrim({0}, '0123456789') = ''"),
+    "time": "{0} like '____-__-_____:__:__%' and try_cast({0} as timestamptz) is not null",
+}
 
 
 def open_served_files(
@@ -99,28 +105,12 @@ def _select_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Mappi
 def _converted(cell: str, kind: str, delimiter: str, place: str) -> str:
     if kind in ("string", "json"):
         return cell
+    if kind not in SQL_TYPES:
+        return f"trim({cell})"
     value = f"nullif(trim({cell}), '')"
-
-    def refuse(advice: str) -> str:
-        return f"error(concat({text(f'{place}: ')}, '\"', {value}, {text(f'{chr(34)} {advice}')}))"
-
-    if kind in ("integer", "wide_integer"):
-        # Where semicolons separate cells, the comma is the decimal mark.
-        point, thousands = (",", ".") if delimiter == ";" else (".", ",")
-        whole = rf"[+-]?(\d+|\d{{1,3}}([{thousands}'\pZ]\d{{3}})+)([{point}](0|00|0{{4,}}))?"
-        digits = f"regexp_replace(split_part({value}, '{point}', 1), '[^0-9-]', '', 'g')"
-        advice = "is not a whole number. Export amounts in full, in the token's smallest unit."
-        return (
-            f"cast(case when {cell} is null or ltrim({cell}, '0123456789') = '' then {value}"
-            f" when {value} is null then null when regexp_full_match({value}, {text(whole)}) then {digits}"
-            f" else {refuse(advice)} end as {'hugeint' if kind == 'integer' else 'bignum'})"
+    if kind in PLAINLY_SPELLED:
+        other = f"stellar_read_cells('{kind}', {cell}, {text(delimiter)}, {text(place)})"
+        value = (
+            f"case when {cell} is null or {PLAINLY_SPELLED[kind].format(cell)} then {cell} else {other} end"
         )
-    if kind == "time":
-        advice = "is not an unambiguous date and time. Export it as 2026-06-19 00:21:20+00."
-        return (
-            f"case when {value} is null then null"
-            f" when regexp_full_match({value}, '\\d{{9,10}}') then to_timestamp(cast({value} as bigint))"
-            f" when regexp_matches({value}, '^\\d{{4}}\\D.*:.*:') then cast({value} as timestamptz)"
-            f" else coalesce(try_strptime({value}, {TIME_FORMATS}), {refuse(advice)}) end"
-        )
-    return {"boolean": f"cast({value} as boolean)", "float": f"cast({value} as double)"}.get(kind, value)
+    return f"cast({value} as {SQL_TYPES[kind]})"

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export DO_NOT_TRACK := 1
+
+.PHONY: build test lint bench lock clean
+
+# Verify the fixtures on DuckDB and print the verdicts. `make build VARS='{damaged: true}'` verifies a damaged copy.
+build: .venv/installed
+	$(BIN)/dbt build --quiet $(if $(VARS),--vars '$(VARS)')
+
+test: lint
+	$(BIN)/dbt build --quiet --no-print
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST_ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models tests
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(BENCH_ARGS)
+
+# Pin what is installed. Run it after changing the dependencies in pyproject.toml and installing them.
+lock:
+	$(BIN)/pip freeze --exclude-editable > requirements.lock
+
+clean:
+	rm -rf .venv target logs demo.duckdb
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+	$(BIN)/python -m compileall -q python_udfs
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@

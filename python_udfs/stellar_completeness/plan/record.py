@@ -1,0 +1,43 @@
+"""The part of a run's record that is known before anything is scanned."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from stellar_completeness.layouts.schema import Layout
+from stellar_completeness.plan.settings import Registration, Settings
+
+# These decide the findings. The other settings decide only the gate, or what is reported beside it.
+RECORDED_SETTINGS = {
+    "lake",
+    "lake_format",
+    "served",
+    "sources",
+    "from_ledger",
+    "archive",
+    "hash_proof",
+    "genesis",
+    "projected_from",
+    "range_size",
+    "batch_rows",
+    "detail_ledgers",
+}
+
+
+def recorded_rows(
+    settings: Settings, layout: Layout, registry: Sequence[Registration], passphrase: str, decoders: str
+) -> list[dict[str, str]]:
+    """Settings as JSON, with the files that they name written out, and the versions of what decodes."""
+    resolved = {
+        **settings.model_dump(include=RECORDED_SETTINGS, exclude_none=True),
+        "network": passphrase,
+        "trusted_hashes": [f"{anchor.ledger}:{anchor.hash}" for anchor in settings.trusted_hashes],
+        "registry": [entry.model_dump(exclude_defaults=True) for entry in registry],
+        "layout": layout.model_dump(exclude_unset=True),
+    }
+    versions = {name: version(name) for name in ("stellar-completeness", "stellar-sdk")}
+    return [
+        *({"subject": "setting", "name": name, "fact": json.dumps(item)} for name, item in resolved.items()),
+        *({"subject": "version", "name": name, "fact": item} for name, item in versions.items()),
+        {"subject": "version", "name": "decoders", "fact": decoders},
+    ]
