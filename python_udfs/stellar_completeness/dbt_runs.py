@@ -50,7 +50,12 @@ def run_dbt(
     try:
         if place not in _parsed:
             _parsed[place] = _checked(dbtRunner().invoke(["parse", *options]))
-        arguments = [*command, *options, "--vars", yaml.safe_dump({"completeness": variables})]
+        arguments = [
+            *command,
+            *options,
+            "--vars",
+            yaml.safe_dump({"completeness": variables}, sort_keys=False),
+        ]
         results = _checked(dbtRunner(_parsed[place], [relay]).invoke(arguments))
     finally:
         DuckDBConnectionManager.close_all_connections()

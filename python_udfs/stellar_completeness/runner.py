@@ -16,8 +16,9 @@ from stellar_completeness.engines.store import Row, Store
 from stellar_completeness.engines.urls import ServerUrl, parse_url
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.reader import BUILT_IN, layout_document
-from stellar_completeness.plan.registry import registry_rows
-from stellar_completeness.plan.settings import Settings
+from stellar_completeness.plan import accepted
+from stellar_completeness.plan.row_files import csv_rows
+from stellar_completeness.plan.settings import Registration, Settings
 from stellar_completeness.validation import validated
 
 
@@ -92,7 +93,10 @@ def _variables(settings: Mapping[str, Any]) -> dict[str, Any]:
                 "Served files are read by DuckDB, so they need a lake folder. Give --served a URL."
             )
         if isinstance(checked.registry, str):
-            given["registry"] = registry_rows(Path(checked.registry))
+            given["registry"] = csv_rows(Registration, Path(checked.registry), "Registry")
+        if isinstance(checked.accepted_findings, str):
+            path = Path(checked.accepted_findings)
+            given["accepted_findings"] = csv_rows(accepted.Acceptance, path, accepted.SUBJECT)
     if lake and served and _share_a_connection(lake, served):
         given["served"] = served.schema
     elif served:

@@ -92,6 +92,27 @@ class Cursor(Strict):
     written_at: str | None = None
 
 
+Minutes = Annotated[int, Field(ge=1, le=10**8)]
+
+
+class FeedLimits(Strict):
+    max_age_minutes: Minutes | None = None
+    max_silence_minutes: Minutes | None = None
+
+
+class Feeds(Strict):
+    """The off-chain feeds that write to one table."""
+
+    table: str
+    filter: str | None = None
+    name: str = "source"
+    observed_at: str
+    written_at: str | None = None
+    max_age_minutes: Minutes
+    max_silence_minutes: Minutes | None = None
+    limits: dict[str, FeedLimits] = Field(default_factory=dict)
+
+
 class Layout(Strict):
     name: str = "custom"
     revision: str | None = None
@@ -100,4 +121,5 @@ class Layout(Strict):
     cursor: Cursor | None = None
     ingest_log: str | None = None
     source_columns: dict[str, str] = Field(default_factory=dict)
+    feeds: dict[str, Feeds] = Field(default_factory=dict)
     tables: dict[str, Table] = Field(min_length=1)

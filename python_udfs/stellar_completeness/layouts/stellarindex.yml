@@ -15,6 +15,25 @@ cursor:
 ingest_log: ledger_ingest_log
 source_columns: {trades: source, oracle_updates: source}
 
+# Off-chain rows share two tables with on-chain ones, and name ledger 0.
+feeds:
+  trades:
+    table: trades
+    filter: &off_chain ledger = '0' or ledger is null
+    observed_at: ts
+    written_at: ingested_at
+    max_age_minutes: 240
+    max_silence_minutes: 30
+  oracle:
+    table: oracle_updates
+    filter: *off_chain
+    observed_at: ts
+    written_at: ingested_at
+    max_age_minutes: 180
+    limits: {ecb: {max_age_minutes: 5760}, tiingo: {max_age_minutes: 5760}}
+  # Daily rates, whose limit covers a weekend.
+  fx: {table: fx_quotes, observed_at: bucket, written_at: observed_at, max_age_minutes: 4560}
+
 tables:
   # Trades. The key has no event or atom index, so those are packed into op_index.
   sdex_trades:

@@ -42,6 +42,8 @@ def served_tables(layout: Layout, targets: Sequence[Target]) -> dict[str, Served
         need(layout.cursor.table, [(layout.cursor.ledger, "integer"), (layout.cursor.written_at, "time")])
     if layout.ingest_log:
         need(layout.ingest_log, INGEST_LOG_COLUMNS.items())
+    for feeds in layout.feeds.values():
+        need(feeds.table, [])
     return tables
 
 

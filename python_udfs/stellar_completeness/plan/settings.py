@@ -30,7 +30,7 @@ def _split_trusted_hash(given: Any) -> Any:
 
 
 class Settings(Strict):
-    lake: str
+    lake: str = ""  # only the checks beside the verdict run without one
     lake_format: Literal["parquet", "stellarindex", "ingest_log"] | None = None
     served: str | None = None
     layout: Any = "stellarindex"
@@ -54,6 +54,15 @@ class Settings(Strict):
     batch_rows: int = Field(default=1_500_000, ge=1)
     # Rows are listed for this many differing ledgers of each target; later ones are given as ranges.
     detail_ledgers: int = Field(default=50, ge=1)
+    accepted_findings: Any = None
+    fail_on: Literal["any", "new"] = "any"
+    # A daily run, with two hours to finish; and two days of ledgers.
+    max_verdict_age_minutes: int = Field(default=26 * 60, ge=1)
+    max_cursor_silence_minutes: int = Field(default=10, ge=1)
+    max_cursor_distance_ledgers: int = Field(default=34_560, ge=0)
+    # By default, feeds are checked unless `sources` narrows the run.
+    feeds: bool | None = None
+    hubble: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -69,4 +78,8 @@ class Settings(Strict):
             raise ValueError("layout is a built-in name, a file, or the layout itself")
         if not isinstance(self.registry, str | list | None):
             raise ValueError("registry is a CSV file, or a list of its rows")
+        if not isinstance(self.accepted_findings, str | list | None):
+            raise ValueError("accepted_findings is a CSV file, or a list of its rows")
+        if self.hubble and not self.served:
+            raise ValueError("--hubble compares served trades, so it needs --served")
         return self

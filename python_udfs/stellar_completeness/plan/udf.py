@@ -18,8 +18,11 @@ from stellar_completeness.layouts.reader import read_layout
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.layouts.targets import Target, bind_targets
 from stellar_completeness.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
+from stellar_completeness.plan.accepted import read_acceptances
+from stellar_completeness.plan.beside_verdict import feed_words, hubble_export
 from stellar_completeness.plan.lake_files import open_lake_folder
-from stellar_completeness.plan.registry import read_registry
+from stellar_completeness.plan.record import recorded_rows
+from stellar_completeness.plan.row_files import read_rows
 from stellar_completeness.plan.scope import ScopeRules, first_soroban_ledger
 from stellar_completeness.plan.served_files import open_served_files
 from stellar_completeness.plan.served_tables import served_tables, words_in
@@ -52,11 +55,15 @@ def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
     plugins = [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
     catalogue = load_catalogue(plugins)
     layout = read_layout(settings.layout)
-    lake = _lake(settings, engine, schema)
+    lake = _lake(settings, engine, schema) if settings.lake else {"format": ""}
     network = _network(settings, lake.get("passphrase"))
     has_served = settings.served is not None or any(table.model for table in layout.tables.values())
 
-    registrations = read_registry(settings.registry)
+    registrations = read_rows(Registration, settings.registry, "Registry")
+    decoder_fingerprint = _code_fingerprint(plugins)
+    record = recorded_rows(settings, layout, registrations, network["passphrase"], decoder_fingerprint)
+    if settings.feeds is False or (settings.feeds is None and settings.sources):
+        layout.feeds = {}
     for name, options in layout.sources.items():
         registrations += [Registration(source=name, contract_id=listed) for listed in options.contracts or ()]
     rules = ScopeRules(settings, layout, network["name"], lake["format"], has_served, registrations)
@@ -64,6 +71,8 @@ def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
     judged = {scope.source: scope for scope in scopes if scope.set_aside_status is None}
     targets = bind_targets(layout, {name: source.row_kinds for name, source in catalogue.items()})
     targets = [target for target in targets if has_served and target.source in judged]
+    if not settings.lake:
+        targets = [target for target in targets if settings.hubble and target.source == "sdex"]
 
     listed = [{**entry.model_dump(), "reason": "registry"} for entry in registrations]
     for source in catalogue.values():
@@ -80,7 +89,10 @@ def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
     return {
         **settings.model_dump(exclude={"layout", "registry", "sources"}),
         "version": version("stellar-completeness"),
-        "decoder_fingerprint": _code_fingerprint(plugins),
+        "decoder_fingerprint": decoder_fingerprint,
+        "record": record,
+        "accepted_findings": read_acceptances(settings.accepted_findings, catalogue),
+        "hubble": hubble_export(settings.hubble, engine) if settings.hubble else None,
         "udfs": {udf.name: udf.description() for udf in UDFS},
         "network": network,
         "lake": lake,
@@ -148,7 +160,8 @@ def _served(
     folder = Path(settings.served).resolve()
     require_readable(str(folder))
     words = dict.fromkeys(words_in(layout))
-    files = open_served_files(folder, {name: {**words, **table.columns} for name, table in tables.items()})
+    wanted = {name: {**words, **feed_words(layout, name), **table.columns} for name, table in tables.items()}
+    files = open_served_files(folder, wanted)
     return {**served, "name": str(folder), "schema": f"{schema}_served", "files": files}
 
 
