@@ -27,7 +27,7 @@ def a_source_name_is_unknown(run):
 
 
 def from_is_above_to(run):
-    run.settings |= {"from_ledger": run.tip, "to_ledger": run.tip - 1}
+    run.settings.update(from_ledger=run.tip, to_ledger=run.tip - 1)
     return f"--from {run.tip} is above"
 
 

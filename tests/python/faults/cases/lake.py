@@ -18,7 +18,9 @@ from fixtures.damage import (
 )
 from fixtures.deployment import set_cursor
 from fixtures.operations import Payment, emit
+from fixtures.scenarios.blend import BACKSTOP
 from fixtures.scenarios.bridges import rozo_payment
+from fixtures.scenarios.common import named
 from fixtures.values import i128
 
 # One range to a batch, so that every seam between ranges is one between batches too.
@@ -173,7 +175,7 @@ def the_indexer_skipped_a_transaction_in_its_rows_and_counters_and_logged_nothin
 
 @case(6, "blend_backstop")
 def one_event_has_two_versions_and_neither_is_later(stage):
-    ledger = stage.play("blend_backstop")
+    ledger = stage.close(emit(named(BACKSTOP, "distribute", [], i128(2)))).sequence
     add_conflicting_event(stage.deployment, ledger, i128(1).to_xdr_bytes())
     stage.declare("conflicting_ledger", ledger, readers=EVENT_READERS)
     return incomplete(ledger - 1)
