@@ -162,6 +162,9 @@ def _served(
     words = dict.fromkeys(words_in(layout))
     wanted = {name: {**words, **feed_words(layout, name), **table.columns} for name, table in tables.items()}
     files = open_served_files(folder, wanted)
+    if layout.cursor and (name := layout.cursor.table) in files:
+        # The staleness view reads this file at each query. As plain text it needs none of our UDFs.
+        served["cursor_file"] = open_served_files(folder, {name: dict.fromkeys(wanted[name], "text")})[name]
     return {**served, "name": str(folder), "schema": f"{schema}_served", "files": files}
 
 
