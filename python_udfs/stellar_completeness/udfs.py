@@ -75,7 +75,7 @@ UDFS = (
     # that source, since it is no mere token event and no other source declares the shape.
     Udf(
         "recognize_shapes",
-        "decoders.udf",
+        "decoders.recognition",
         {"topic_types": TEXT, "topic_0": BYTES, "topic_1": BYTES, "body_type": INTEGER},
         rows(description=TEXT, source=TEXT, role=TEXT, is_specific=BOOLEAN),
     ),

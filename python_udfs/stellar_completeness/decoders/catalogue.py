@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import importlib.metadata
+import os
 import pkgutil
 import sys
 import traceback
@@ -31,6 +32,12 @@ def load_catalogue(plugins: Sequence[str] = ()) -> dict[str, Source]:
             if catalogue.setdefault(source.name, source) is not source:
                 raise UserError(f"Plug-in {origin} defines the source {source.name}, which exists already.")
     return catalogue
+
+
+def current_sources() -> tuple[Source, ...]:
+    """The catalogue as a UDF sees it: with the plug-ins that the environment names at this call."""
+    paths = [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
+    return tuple(load_catalogue(paths).values())
 
 
 def fingerprint(plugins: Sequence[str] = ()) -> str:

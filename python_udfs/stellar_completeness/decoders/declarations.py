@@ -1,5 +1,6 @@
 """One declaration per event or call. Both routing and decoding follow from it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -39,12 +40,16 @@ class Declaration:
     announces: Child | None = None
     decode: Decode | None = None
     is_call: bool = False
-    is_common: bool = False  # many protocols emit it, so it says nothing of whose contract this is
     topic_readings: tuple[Pattern, ...] = ()  # more patterns over the topics, taken as one Vec
 
     def __post_init__(self) -> None:
         if sum(target is not None for target in (self.rows, self.record, self.decode)) > 1:
             raise ValueError("a declaration takes only one of rows=, record= and decode=")
+        if not all(isinstance(text, str) for text in self.constants.values()):
+            raise TypeError("the values of constants= must be text")
+        fills = sum((part.fills() for part in self.parts), Counter(self.constants.keys()))
+        if repeated := [column for column, count in fills.items() if count > 1]:
+            raise ValueError(f"column {repeated[0]} is filled twice by one event")
         if self.announces:
             captured = list(dict(self.captures()))
             tokens = list(self.announces.tokens)
@@ -60,8 +65,20 @@ class Declaration:
         """The one routing predicate, used by decoding and by recognition alike."""
         return self.body.admits(shape.body_type) and _topics_fit(self.topics.children, shape)
 
+    @property
+    def first_names(self) -> list[bytes] | None:
+        """The texts that the first topic may have, if it is a literal."""
+        topics = self.topics.children
+        return (
+            [name.encode() for name in topics[0].names] if topics and topics[0].form is Form.NAMES else None
+        )
+
+    @property
+    def parts(self) -> tuple[Pattern, ...]:
+        return (self.topics, *self.topic_readings, self.body)
+
     def captures(self) -> Iterator[tuple[str, str]]:
-        for part in (self.topics, *self.topic_readings, self.body):
+        for part in self.parts:
             yield from part.captures()
         for column in self.constants:
             yield column, "text"

@@ -4,9 +4,12 @@ In a pattern a `str` is that Symbol, a `tuple` is one of several Symbols, a `lis
 Map with Symbol keys, and `...` ends a list that may go on.
 """
 
+import operator
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import reduce
 from itertools import pairwise
 from types import EllipsisType
 from typing import Any, TypeAlias
@@ -72,6 +75,12 @@ class Pattern:
         for child in self.children:
             yield from child.captures(is_joined or self.form in (Form.JOINED, Form.ENTRIES))
 
+    def fills(self) -> Counter[str]:
+        """How many times each column can be filled by one value. Only one of several options ever is."""
+        merge = operator.or_ if self.form is Form.EITHER else operator.add
+        inside: Counter[str] = reduce(merge, (child.fills() for child in self.children), Counter())
+        return inside + Counter([self.column] if self.column else ())
+
     def holds(self, form: Form) -> bool:
         return self.form is form or any(child.holds(form) for child in self.children)
 
@@ -116,12 +125,18 @@ def as_json(column: str) -> Pattern:
 
 def symbols(*names: str) -> Pattern:
     """One of these Symbols."""
-    return Pattern(Form.NAMES, symbol.types, names=names, column_type="text")
+    return _one_of(names, symbol)
 
 
 def strings(*names: str) -> Pattern:
     """One of these Strings. A String never matches a Symbol of the same text."""
-    return Pattern(Form.NAMES, string.types, names=names, column_type="text")
+    return _one_of(names, string)
+
+
+def _one_of(names: tuple[str, ...], kind: Pattern) -> Pattern:
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"{names!r} must be one or more str")
+    return Pattern(Form.NAMES, kind.types, names=names, column_type="text")
 
 
 def either(*options: PatternLike) -> Pattern:
@@ -175,11 +190,13 @@ def pattern(spec: PatternLike) -> Pattern:
         return joined(anything)
     if isinstance(spec, str):
         return symbols(spec)
-    if isinstance(spec, tuple) and spec and all(isinstance(name, str) for name in spec):
+    if isinstance(spec, tuple):
         return symbols(*spec)
     if isinstance(spec, list):
         return _vec(spec)
     if isinstance(spec, dict):
+        if not all(isinstance(key, str) for key in spec):
+            raise TypeError("the keys of a Map pattern must be str; for other keys, use map_of()")
         fields = tuple(
             _named_after_key(_single(value, may_be_absent=True), key) for key, value in spec.items()
         )

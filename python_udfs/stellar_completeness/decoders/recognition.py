@@ -1,37 +1,75 @@
-"""Says which sources claim a shape, through the predicate that routes events for decoding."""
+"""Says which sources claim a shape, through the predicate that routes events for decoding.
+
+It loads no numba, so that a run with nothing to decode starts quickly.
+"""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from stellar_completeness.decoders.catalogue import built_in_sources
+import pyarrow as pa
+
+from stellar_completeness.decoders.catalogue import built_in_sources, current_sources
+from stellar_completeness.decoders.patterns import Form
 from stellar_completeness.decoders.shapes import Shape
 from stellar_completeness.decoders.source import Source
+from stellar_completeness.decoders.tokens import token_events
+
+_ROWS = pa.list_(
+    pa.struct(
+        {"description": pa.string(), "source": pa.string(), "role": pa.string(), "is_specific": pa.bool_()}
+    )
+)
+_ANY_TOKEN = Source("token", declarations=token_events())
 
 
 class Claim(NamedTuple):
     source: str
     role: str
-    is_specific: bool
+    is_specific: bool  # an unknown contract that emits the shape may well be a child of this source
 
 
-def claims(sources: Iterable[Source], shape: Shape) -> list[Claim]:
-    """A claim is specific if a contract that emits the shape is likely one of that source's children."""
+def recognize_shapes(
+    topic_types: pa.Array, topic_0: pa.Array, topic_1: pa.Array, body_type: pa.Array
+) -> pa.Array:
+    sources = current_sources()
+    shapes = zip(*(column.to_pylist() for column in (topic_types, topic_0, topic_1, body_type)), strict=True)
+    return pa.array([_rows(sources, *shape) for shape in shapes], _ROWS)
+
+
+@lru_cache(maxsize=2**14)
+def _rows(
+    sources: tuple[Source, ...],
+    types: str | None,
+    topic_0: bytes | None,
+    topic_1: bytes | None,
+    body_type: int | None,
+) -> list[tuple[str, str | None, str | None, bool]]:
+    numbers = tuple(int(number) if number.isdecimal() else -1 for number in types.split(",")) if types else ()
+    shape = Shape.of(numbers, _text(topic_0), _text(topic_1), -1 if body_type is None else body_type)
+    description = str(shape)
+    return [(description, None, None, False), *((description, *claim) for claim in _claims(sources, shape))]
+
+
+def _text(xdr: bytes | None) -> bytes:
+    """The text of a Symbol or String. Whether it is valid is for decoding to say."""
+    return xdr[8 : 8 + int.from_bytes(xdr[4:8])] if xdr else b""
+
+
+def _claims(sources: Iterable[Source], shape: Shape) -> list[Claim]:
     matches = [
-        (source, role, source.declarations[position].is_common)
+        (source, role, source.declarations[position].topics.holds(Form.NAMES))
         for source in sources
         if source.reads == "events"
         for role in source.roles
         if (position := source.route(role, shape)) is not None
     ]
-    # A plug-in may well describe a built-in protocol again, which makes its shapes no less telling.
-    built_in = {source.name for source, _, is_common in matches if not is_common} & built_in_sources().keys()
-    return [
-        Claim(
-            source.name,
-            role,
-            is_specific=not is_common
-            and role in (source.default_role, *source.child_roles)
-            and (source.name not in built_in or len(built_in) == 1),
-        )
-        for source, role, is_common in matches
-    ]
+    is_token_event = _ANY_TOKEN.route(_ANY_TOKEN.default_role, shape) is not None
+    # Only built-in sources are rivals: a plug-in may describe one of the same protocols again.
+    rivals = {source.name for source, _, is_named in matches if is_named} & built_in_sources().keys()
+    found = []
+    for source, role, is_named in matches:
+        is_child = role in (source.default_role, *source.child_roles)
+        is_shared = is_token_event or (source.name in rivals and len(rivals) > 1)
+        found.append(Claim(source.name, role, is_named and is_child and not is_shared))
+    return found

@@ -1,8 +1,11 @@
 """A source: one protocol's declarations, and the kinds of row that follow from them."""
 
 import re
+from base64 import b32decode
+from binascii import crc_hqx
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from stellar_completeness.decoders.declarations import Declaration
@@ -32,7 +35,7 @@ CALL_COLUMNS = {"is_top_level": "boolean", "occurrence": "integer"}
 ADDED_BY_SQL = frozenset(
     {
         *("ledger_sequence", "closed_at", "tx_hash", "tx_index", "op_index", "event_index", "item_index"),
-        *("contract_id", "operation_source", "source", "row_kind"),
+        *("event_id", "contract_id", "operation_source", "source", "row_kind"),
     }
 )
 _WIDER_TYPE = {
@@ -65,6 +68,7 @@ class Source:
     record_kinds: Kinds = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.declarations = tuple(self.declarations)
         self._check_declarations()
         if any(declared.is_call for declared in self.declarations):
             self.reads = "calls"
@@ -85,7 +89,7 @@ class Source:
     def is_grouped(self) -> bool:
         return self.reads == "events" and self.combine is not None
 
-    @property
+    @cached_property
     def roles(self) -> tuple[str, ...]:
         declared = (role for declared in self.declarations for role in declared.roles)
         return tuple(dict.fromkeys([self.default_role, *declared, *self.child_roles]))
@@ -95,7 +99,7 @@ class Source:
         announcing = (declared for declared in self.declarations if declared.announces)
         return tuple(dict.fromkeys(role for declared in announcing for role in self.roles_of(declared)))
 
-    @property
+    @cached_property
     def child_roles(self) -> tuple[str, ...]:
         children = (declared.announces for declared in self.declarations if declared.announces)
         return tuple(dict.fromkeys(child.role or self.default_role for child in children))
@@ -105,14 +109,32 @@ class Source:
 
     def route(self, role: str, shape: Shape) -> int | None:
         """The position of the declaration that decodes this shape from a contract of this role."""
-        for position, declared in enumerate(self.declarations):
+        for position, declared in self._by_name.get(shape.names[0]) or self._by_name[None]:
             if role in self.roles_of(declared) and declared.matches(shape):
                 return position
         return None
 
+    @cached_property
+    def _by_name(self) -> dict[bytes | None, list[tuple[int, Declaration]]]:
+        """The declarations worth trying for each text of the first topic; under None, for any other."""
+        numbered = list(enumerate(self.declarations))
+        names = {name for declared in self.declarations for name in declared.first_names or ()}
+        return {
+            name: [
+                entry for entry in numbered if entry[1].first_names is None or name in entry[1].first_names
+            ]
+            for name in (None, *names)
+        }
+
     def _check_declarations(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]*", self.name):
             raise ValueError(f"source name {self.name!r} must be lower-case letters, digits, _ or -")
+        if not isinstance(self.description, str):
+            raise TypeError(
+                f"the second argument of {self.name} is its description, and the third its events"
+            )
+        if not isinstance(self.genesis, int) or self.genesis < 1:
+            raise ValueError(f"the genesis of {self.name} must be a ledger number")
         if not all(isinstance(declared, Declaration) for declared in self.declarations):
             raise TypeError(f"the declarations of {self.name} must each come from event() or call()")
         if len({declared.is_call for declared in self.declarations}) > 1:
@@ -128,10 +150,17 @@ class Source:
         if not isinstance(self.contracts, Mapping):
             raise TypeError(f"contracts= of {self.name} must map each contract id to its role")
         for contract_id, role in self.contracts.items():
-            if not re.fullmatch(r"C[A-Z2-7]{55}", contract_id):
+            if not is_contract_id(contract_id):
                 raise ValueError(f"{contract_id!r} is not a contract id")
             if role not in self.roles:
                 raise ValueError(f"{self.name} has no role {role!r}; its roles are {', '.join(self.roles)}")
+
+
+def is_contract_id(text: str) -> bool:
+    if not re.fullmatch(r"C[A-D][A-Z2-7]{54}", text):
+        return False
+    payload = b32decode(text)
+    return crc_hqx(payload[:-2], 0) == int.from_bytes(payload[-2:], "little")
 
 
 def _add_columns(kinds: Kinds, kind: str, columns: Iterable[tuple[str, str]]) -> None:

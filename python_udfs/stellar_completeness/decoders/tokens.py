@@ -1,7 +1,6 @@
 """The events of SEP-41 tokens and Stellar Asset Contracts, which pools also emit for their shares."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from stellar_completeness.decoders.declarations import Declaration, event
 from stellar_completeness.decoders.patterns import address, boolean, either, i128, optional, string, u32, void
@@ -17,7 +16,7 @@ def token_events(
 ) -> list[Declaration]:
     """Every token event. They are no-ops, unless `transfers` or `supply` names a row kind for them."""
     holder = address("counterparty")
-    declarations = [
+    return [
         event("transfer", _FROM, _TO, _ASSET, body=AMOUNT, rows=transfers, role=role),
         # Before protocol 23 an asset contract put its admin first in mint, clawback and set_authorized.
         event(("mint", "clawback"), address, holder, _ASSET, body=AMOUNT, rows=supply, role=role),
@@ -28,4 +27,3 @@ def token_events(
         event("set_authorized", address, _TO, _ASSET, body=boolean("authorized"), rows=transfers, role=role),
         event("set_authorized", _TO, _ASSET, body=boolean("authorized"), rows=transfers, role=role),
     ]
-    return [replace(declared, is_common=True) for declared in declarations]

@@ -1,42 +1,23 @@
-"""The decoders' UDFs. Their arguments and results are declared in `udfs.py`."""
-
-from functools import lru_cache
-from typing import Any
+"""The UDFs that decode. Their arguments and results are declared in `udfs.py`."""
 
 import numpy as np
 import pyarrow as pa
 
 from stellar_completeness.decoders.engine import trades
 from stellar_completeness.decoders.engine.calls import find_calls
-from stellar_completeness.decoders.engine.decoder import Decoder, current_decoder
+from stellar_completeness.decoders.engine.decoder import current_decoder
 from stellar_completeness.decoders.engine.framing import Events
 from stellar_completeness.decoders.engine.functions import combine, split_rows
 from stellar_completeness.decoders.engine.output import TextRow, from_buffers, from_rows, problem_row
 from stellar_completeness.decoders.engine.values import native, read_value
-from stellar_completeness.decoders.recognition import claims
 from stellar_completeness.decoders.records import Operation
-from stellar_completeness.decoders.shapes import Shape
 from stellar_completeness.xdr.buffers import bytes_view, list_parts, number_array
 from stellar_completeness.xdr.columns import problems
-
-_CLAIMS = pa.list_(
-    pa.struct(
-        {"description": pa.string(), "source": pa.string(), "role": pa.string(), "is_specific": pa.bool_()}
-    )
-)
-
-
-def recognize_shapes(
-    topic_types: pa.Array, topic_0: pa.Array, topic_1: pa.Array, body_type: pa.Array
-) -> pa.Array:
-    decoder = current_decoder()
-    shapes = zip(*(column.to_pylist() for column in (topic_types, topic_0, topic_1, body_type)), strict=True)
-    return pa.array([_recognize(decoder, *shape) for shape in shapes], _CLAIMS)
 
 
 def decode_events(source: pa.Array, role: pa.Array, topics_xdr: pa.Array, data_xdr: pa.Array) -> pa.Array:
     """A source given as `name:a,b` fills only the columns a and b of its rows, and leaves the rest null."""
-    offsets, topics = list_parts(_without_nulls(topics_xdr))
+    offsets, topics = list_parts(_filled(topics_xdr, [b""]))
     decoded = current_decoder().decode(Events(source, role, topics, data_xdr, offsets))
     if not decoded.table.has_python[decoded.kinds].any():
         kinds = decoded.table.kind_names.take(number_array(decoded.kinds))
@@ -60,10 +41,8 @@ def decode_operations(
     call_xdr: pa.Array,
     changed_keys_xdr: pa.Array,
 ) -> pa.Array:
-    decoder, lists = (
-        current_decoder(),
-        [_without_nulls(column) for column in (event_indexes, topics_xdr, data_xdr)],
-    )
+    decoder = current_decoder()
+    lists = [_filled(column, []) for column in (event_indexes, topics_xdr, data_xdr)]
     sizes = lists[0].value_lengths()
     if not all(sizes.equals(column.value_lengths()) for column in lists[1:]):
         raise ValueError("event_indexes, topics_xdr and data_xdr must have one entry per event")
@@ -87,11 +66,8 @@ def decode_operations(
 
 def decode_calls(source: pa.Array, contract_id: pa.Array, body_xdr: pa.Array) -> pa.Array:
     """`event_position` numbers an operation's distinct calls to the contract."""
-    decoder, contracts, found = (
-        current_decoder(),
-        contract_id.to_pylist(),
-        find_calls(body_xdr.fill_null(b"")),
-    )
+    decoder, contracts = current_decoder(), contract_id.to_pylist()
+    found = find_calls(_filled(body_xdr, b""))
     protocols = [decoder.source(name.partition(":")[0]) for name in source.to_pylist()]
     places = [
         (owner, position, call)
@@ -119,22 +95,7 @@ def decode_calls(source: pa.Array, contract_id: pa.Array, body_xdr: pa.Array) ->
 
 
 def decode_trades(result_xdr: pa.Array) -> pa.Array:
-    return trades.decode_trades(result_xdr.fill_null(b"") if result_xdr.null_count else result_xdr)
-
-
-@lru_cache(maxsize=2**14)
-def _recognize(
-    decoder: Decoder, types: str | None, topic_0: bytes | None, topic_1: bytes | None, body_type: int | None
-) -> list[dict[str, Any]]:
-    numbers = tuple(int(number) if number.isdecimal() else -1 for number in types.split(",")) if types else ()
-    shape = Shape.of(numbers, _text(topic_0), _text(topic_1), -1 if body_type is None else body_type)
-    found = [{"is_specific": False}, *(claim._asdict() for claim in claims(decoder.sources.values(), shape))]
-    return [{"description": str(shape), **claim} for claim in found]
-
-
-def _text(xdr: bytes | None) -> bytes:
-    """The text of a Symbol or String. Whether it is valid is for decoding to say."""
-    return xdr[8 : 8 + int.from_bytes(xdr[4:8])] if xdr else b""
+    return trades.decode_trades(_filled(result_xdr, b""))
 
 
 def _add_call(operation: Operation, body: pa.Array, keys: pa.Array | None) -> str | None:
@@ -145,15 +106,16 @@ def _add_call(operation: Operation, body: pa.Array, keys: pa.Array | None) -> st
             return problem
         operation.call = next((call.parsed() for call in calls if call.is_top_level), None)
     if keys:
-        keys = keys.fill_null(b"")
-        if problem := next(filter(None, problems(keys, "SCVal").to_pylist()), None):
-            return problem
+        keys = _filled(keys, b"")
+        if sentences := problems(keys, "SCVal").drop_null():
+            return str(sentences[0])
         operation.changed_keys = [native(read_value(bytes_view(key))[0]) for key in keys.to_pylist()]
     return None
 
 
-def _without_nulls(lists: pa.Array) -> pa.Array:
-    return lists.fill_null(pa.scalar([], lists.type)) if lists.null_count else lists
+def _filled(column: pa.Array, value: object) -> pa.Array:
+    """Null XDR is read as empty, which makes it a problem."""
+    return column.fill_null(pa.scalar(value, column.type)) if column.null_count else column
 
 
 def _in_order(rows: list[TextRow]) -> list[TextRow]:

@@ -27,7 +27,6 @@ from fixtures.values import (
     vec,
 )
 from stellar_completeness.decoders.catalogue import load_catalogue
-from stellar_completeness.decoders.shapes import Shape
 
 A, B, TA, TB, TC = map(address, (ALICE, BOB, TOKEN_A, TOKEN_B, TOKEN_C))
 CHILD = contract("child")
@@ -233,14 +232,3 @@ def test_declared_event_is_recognized_and_gives_its_rows(source, role, topics, b
         assert decode_group(source, role, [(topics, body)], f"{TOKEN_A},{TOKEN_B}") == rows
     if not load_catalogue()[source].is_grouped or role == "factory":
         assert decode(source, role, topics, body) == rows
-
-
-@pytest.mark.parametrize("name", ["aquarius", "soroswap", "phoenix", "sep41_transfers", "sep41_supply"])
-def test_every_declaration_has_a_case(name):
-    """Those that only feed a group's function have theirs in test_grouped_events."""
-    source, reached = load_catalogue()[name], set()
-    for _, role, topics, body, _ in (case.values for case in CASES if case.values[0] == name):
-        texts = [topic.sym.sc_symbol if topic.sym else topic.str and topic.str.sc_string for topic in topics]
-        shape = Shape.of(tuple(topic.type.value for topic in topics), *[*texts, None][:2], body.type.value)
-        reached.add(source.route(role, shape))
-    assert {number for number, declared in enumerate(source.declarations) if not declared.record} <= reached

@@ -1,6 +1,7 @@
 """Compiles declarations to one table of instructions, each when an event first needs it."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from threading import Lock
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from stellar_completeness.decoders.declarations import Declaration
 from stellar_completeness.decoders.engine import instructions as op
-from stellar_completeness.decoders.patterns import REPEATING, Form, Pattern, Rendering, anything
+from stellar_completeness.decoders.patterns import REPEATING, Form, Pattern, Rendering, anything, joined
 from stellar_completeness.decoders.shapes import ValueType, type_name
 from stellar_completeness.decoders.source import ANNOUNCEMENT, ANNOUNCEMENT_COLUMNS, Source
 from stellar_completeness.xdr.buffers import Bytes, bytes_view
@@ -107,7 +108,7 @@ class _Routine:
 
     def write(self) -> None:
         declared, width = self.declared, len(self.columns)
-        for reading in (declared.topics, *declared.topic_readings):
+        for reading in (_after_routing(declared.topics), *declared.topic_readings):
             self.value(reading, op.TOPICS, "topics", [])
         self.value(declared.body, op.BODY, "arguments" if declared.is_call else "body", [])
         for column, text in declared.constants.items():
@@ -191,7 +192,8 @@ class _Routine:
         return [] if option.types is None else [self.add(op.CHECK_TYPE, register, _mask(option.types), True)]
 
     def elements(self, pattern: Pattern, register: int, path: str, failures: _Pending) -> None:
-        cursor, element, ends = self.allocate(2), self.allocate(), []
+        cursor, element = self.allocate(2), self.allocate()
+        ends: _Pending = []
         self.add(op.OPEN, register, cursor, 1)
         for position, child in enumerate(pattern.children):
             if child.form in REPEATING:
@@ -259,6 +261,25 @@ class _Routine:
         start = len(texts)
         texts += ValueType.SYMBOL.to_bytes(4) + len(encoded).to_bytes(4) + encoded + bytes(-len(encoded) % 4)
         return start
+
+
+def _after_routing(topics: Pattern) -> Pattern:
+    """What is left to do for topics whose number, types and first name the routing has checked."""
+    left = [
+        replace(topic, form=Form.VALUE, types=None)
+        if topic.form is Form.VALUE or (topic.form is Form.NAMES and position == 0)
+        else topic
+        for position, topic in enumerate(topics.children)
+    ]
+    while left and _is_only_a_type(left[-1]):
+        left.pop()
+    is_open = bool(left) and left[-1].form in REPEATING
+    return Pattern(Form.VEC, children=(*left, *(() if is_open else (joined(anything),))))
+
+
+def _is_only_a_type(topic: Pattern) -> bool:
+    is_simple = topic.form in (Form.VALUE, Form.EITHER, Form.OPTIONAL) and not topic.column
+    return is_simple and all(map(_is_only_a_type, topic.children))
 
 
 def _mask(types: Collection[int]) -> int:

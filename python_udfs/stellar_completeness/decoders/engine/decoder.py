@@ -1,15 +1,12 @@
 """Decodes a batch of events: frame them, route each distinct shape, and interpret."""
 
-import os
-from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, load_catalogue
+from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, current_sources
 from stellar_completeness.decoders.engine import interpreter as run
 from stellar_completeness.decoders.engine.compiler import Compiler, Table
 from stellar_completeness.decoders.engine.framing import Events, Framed, Numbers, frame, read_key
@@ -39,8 +36,8 @@ class Decoded(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, sources: dict[str, Source]) -> None:
-        self.sources = sources
+    def __init__(self, sources: tuple[Source, ...]) -> None:
+        self.sources = {source.name: source for source in sources}
         self.compiler = Compiler()
         self.entry = lru_cache(maxsize=2**16)(self._entry)
 
@@ -70,19 +67,10 @@ class Decoder:
 
 
 def current_decoder() -> Decoder:
-    """The decoder for the plug-ins that the environment names now."""
-    paths = tuple(filter(None, os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep)))
-    return _decoder(paths, tuple(_versions(paths)))
+    return _decoder_of(current_sources())
 
 
-def _versions(paths: tuple[str, ...]) -> Iterator[bytes]:
-    for path in map(Path, paths):
-        yield path.read_bytes() if path.is_file() else b""
-
-
-@lru_cache(maxsize=8)
-def _decoder(paths: tuple[str, ...], versions: tuple[bytes, ...]) -> Decoder:
-    return Decoder(load_catalogue(paths))
+_decoder_of = lru_cache(maxsize=8)(Decoder)
 
 
 def _interpret(table: Table, framed: Framed, routes: tuple[Offsets, Numbers]) -> Decoded:

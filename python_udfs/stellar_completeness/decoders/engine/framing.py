@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from stellar_completeness.decoders.shapes import Shape, ValueType
 from stellar_completeness.xdr.buffers import Bytes, Offsets, binary_array, binary_parts, bytes_view
-from stellar_completeness.xdr.jit import jit
+from stellar_completeness.xdr.jit import jit, jit_as
 from stellar_completeness.xdr.problems import TRAILING
 from stellar_completeness.xdr.program import Program, compile_program
 from stellar_completeness.xdr.walker import skip
-from stellar_completeness.xdr.words import copy_bytes, put_u8, put_u32, u32
+from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, copy_bytes, put_u8, put_u32, u32
 
 VEC_HEADER = 12
 _STRING, _SYMBOL, _VEC = int(ValueType.STRING), int(ValueType.SYMBOL), int(ValueType.VEC)
@@ -78,7 +78,7 @@ def _size(column: Column) -> int:
     return int(column[0][-1]) - int(column[0][0])
 
 
-@jit
+@jit_as(INT(BYTES, INT, INT, OUTPUT, INT))
 def _put_text(data: Bytes, start: int, end: int, keys: Bytes, used: int) -> int:
     put_u32(keys, used, end - start)
     return copy_bytes(data, start, end - start, keys, used + 4)
@@ -95,22 +95,20 @@ def _frame(
 ) -> None:
     (source_ends, sources), (role_ends, roles), (topic_ends, topics), (body_ends, bodies) = inputs
     (data, starts, errors), (key_ends, keys) = framed, key_column
-    used, key_used = np.int64(0), np.int64(0)
+    used, key_used = 0, 0
     for event in range(len(errors)):
-        entry, last_entry = np.int64(entries[event]), np.int64(entries[event + 1])
-        first, last = np.int64(topic_ends[entry]), np.int64(topic_ends[last_entry])
-        body, body_end = np.int64(body_ends[event]), np.int64(body_ends[event + 1])
+        entry, last_entry = entries[event], entries[event + 1]
+        first, last = topic_ends[entry], topic_ends[last_entry]
+        body, body_end = body_ends[event], body_ends[event + 1]
         at = skip(program, bodies, body, body_end)
         error = at if at < 0 else TRAILING if at < body_end else 0
 
-        key = _put_text(
-            sources, np.int64(source_ends[event]), np.int64(source_ends[event + 1]), keys, key_used
-        )
-        key = _put_text(roles, np.int64(role_ends[event]), np.int64(role_ends[event + 1]), keys, key)
+        key = _put_text(sources, source_ends[event], source_ends[event + 1], keys, key_used)
+        key = _put_text(roles, role_ends[event], role_ends[event + 1], keys, key)
         # The types wait in the event's own place in `data` until the names before them are written.
         at, count, second = first, 0, last
         while error == 0 and (at < last if is_joined else entry + count < last_entry):
-            limit = last if is_joined else np.int64(topic_ends[entry + count + 1])
+            limit = last if is_joined else topic_ends[entry + count + 1]
             end = skip(program, topics, at, limit)
             if end < 0 or (end < limit and not is_joined):
                 error = end if end < 0 else TRAILING

@@ -113,8 +113,8 @@ def _shown(sentence: str) -> str:
     return storable(sentence[:_LONGEST_SENTENCE].encode(errors="replace").decode())
 
 
-def _text_rows(source: Source, results: Iterable[Any] | Row | None, position: int) -> Iterator[TextRow]:
-    for number, row in enumerate([results] if isinstance(results, Row | Problem) else results or ()):
+def _text_rows(source: Source, results: Iterable[Any] | None, position: int) -> Iterator[TextRow]:
+    for number, row in enumerate(() if results is None else results):
         if isinstance(row, Problem):
             yield problem_row(int(row.event_index), _shown(row.sentence))
             continue

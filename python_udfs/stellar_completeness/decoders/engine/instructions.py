@@ -2,6 +2,8 @@
 
 A register holds the offset of an ScVal. A cursor is two registers: the next element, and how many are left.
 An instruction that fails goes on at its target.
+
+The @jit functions freeze these numbers; that word puts this file in the key of their cache.
 """
 
 OPERATION, TARGET = 0, 4

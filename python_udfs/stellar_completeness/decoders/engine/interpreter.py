@@ -1,7 +1,7 @@
 """The second pass over a batch: run each event's instructions, and write its rows into Arrow buffers."""
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 from numpy.typing import NDArray
 
 from stellar_completeness.decoders.engine import instructions as op
@@ -45,7 +45,7 @@ def interpret(
     for event in range(len(errors)):
         registers[op.TOPICS], registers[op.BODY] = starts[2 * event], starts[2 * event + 1]
         step = op.GIVE_UP if errors[event] else entries[key_numbers[event]]
-        kept, item, item_count, failed, found = 0, _NONE, _NONE, errors[event], 0
+        kept, item, item_count, failed, found = int64(0), int64(_NONE), int64(_NONE), errors[event], 0
         while True:
             here = uint64(step)
             operation, first, second, third = code[here, 0], code[here, 1], code[here, 2], code[here, 3]

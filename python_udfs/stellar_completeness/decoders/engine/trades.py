@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
-from numba import uint64
+from numba import types, uint64
 from numpy.typing import NDArray
 
 from stellar_completeness.decoders.engine.output import from_buffers
@@ -17,7 +17,7 @@ from stellar_completeness.xdr.buffers import (
     string_array,
 )
 from stellar_completeness.xdr.columns import locate
-from stellar_completeness.xdr.jit import jit
+from stellar_completeness.xdr.jit import jit, jit_as
 from stellar_completeness.xdr.problems import describe
 from stellar_completeness.xdr.text import (
     ACCOUNT,
@@ -29,7 +29,7 @@ from stellar_completeness.xdr.text import (
     write_strkey,
 )
 from stellar_completeness.xdr.walker import MARK, START, Marks
-from stellar_completeness.xdr.words import copy_bytes, i64, u8, u32
+from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, copy_bytes, i64, u8, u32
 
 # The offer that an operation leaves on the book follows its atoms.
 _MARKS = ("ClaimAtom", "OfferEntry.offerID")
@@ -83,34 +83,21 @@ def decode_trades(results: pa.Array) -> pa.Array:
     )
 
 
-@jit
-def _write_trades(
-    data: Bytes,
-    located: tuple[NDArray[np.int64], Offsets, Marks],
-    output: tuple[Offsets, NDArray[np.int64], NDArray[np.int8], Offsets, Offsets, Flags, Bytes],
-) -> None:
-    errors, mark_offsets, marks = located
-    offsets, items, is_problem, row_ends, cell_ends, is_valid, out = output
-    row, cell = 0, np.int64(0)
-    for result in range(len(errors)):
-        first, last = mark_offsets[result], mark_offsets[result + 1]
-        has_offer = first < last and marks[last - 1, MARK] != _ATOM
-        taker_offer = np.int64(marks[last - 1, START] if has_offer else 0)
-        for item in range(1 if errors[result] else last - first - has_offer):
-            is_readable = errors[result] == 0 and u32(data, marks[first + item, START]) <= _POOL
-            if is_readable:
-                if not _write_atom(
-                    data, np.int64(marks[first + item, START]), taker_offer, cell, cell_ends, is_valid, out
-                ):
-                    continue
-                cell += _WIDTH
-            items[row], is_problem[row] = item, not is_readable
-            row += 1
-            row_ends[row] = cell
-        offsets[result + 1] = row
+@jit_as(types.boolean(BYTES, INT))
+def _has_plain_code(data: Bytes, at: int) -> bool:
+    """Whether an asset is native, or has a code of letters and digits, padded with NULs."""
+    if u32(data, at) == 0:
+        return True
+    start, end = at + 4, at + asset_size(data, at) - 36
+    while end > start + 1 and u8(data, end - 1) == 0:
+        end -= 1
+    is_plain = True
+    for position in range(start, end):
+        is_plain &= _IS_ALPHANUMERIC[uint64(u8(data, position))]
+    return is_plain
 
 
-@jit
+@jit_as(types.boolean(BYTES, INT, INT, INT, types.int32[::1], types.boolean[::1], OUTPUT))
 def _write_atom(
     data: Bytes, at: int, taker_offer: int, cell: int, cell_ends: Offsets, is_valid: Flags, out: Bytes
 ) -> bool:
@@ -125,7 +112,7 @@ def _write_atom(
         return False
     is_plain = _has_plain_code(data, sold) and _has_plain_code(data, bought)
     integers = (sold_amount, bought_amount, 0, 0 if arm == _POOL else maker + 32, taker_offer)
-    used = np.int64(cell_ends[cell])
+    used = cell_ends[cell]
     for column in range(_WIDTH):
         start = used
         if column <= _QUOTE_ASSET:
@@ -146,14 +133,27 @@ def _write_atom(
 
 
 @jit
-def _has_plain_code(data: Bytes, at: int) -> bool:
-    """Whether an asset is native, or has a code of letters and digits, padded with NULs."""
-    if u32(data, at) == 0:
-        return True
-    start, end = at + 4, at + asset_size(data, at) - 36
-    while end > start + 1 and u8(data, end - 1) == 0:
-        end -= 1
-    is_plain = True
-    for position in range(start, end):
-        is_plain &= _IS_ALPHANUMERIC[uint64(u8(data, position))]
-    return is_plain
+def _write_trades(
+    data: Bytes,
+    located: tuple[NDArray[np.int64], Offsets, Marks],
+    output: tuple[Offsets, NDArray[np.int64], NDArray[np.int8], Offsets, Offsets, Flags, Bytes],
+) -> None:
+    errors, mark_offsets, marks = located
+    offsets, items, is_problem, row_ends, cell_ends, is_valid, out = output
+    row, cell = 0, 0
+    for result in range(len(errors)):
+        first, last = mark_offsets[result], mark_offsets[result + 1]
+        has_offer = first < last and marks[last - 1, MARK] != _ATOM
+        taker_offer = marks[last - 1, START] if has_offer else 0
+        for item in range(1 if errors[result] else last - first - has_offer):
+            is_readable = errors[result] == 0 and u32(data, marks[first + item, START]) <= _POOL
+            if is_readable:
+                if not _write_atom(
+                    data, marks[first + item, START], taker_offer, cell, cell_ends, is_valid, out
+                ):
+                    continue
+                cell += _WIDTH
+            items[row], is_problem[row] = item, not is_readable
+            row += 1
+            row_ends[row] = cell
+        offsets[result + 1] = row

@@ -10,7 +10,6 @@ _LEADING_TOPICS = [optional(both(as_xdr(f"topic_{n}"), as_json(f"topic_{n}_json"
 _EVERY_EVENT = replace(
     event(*_LEADING_TOPICS, ..., body=both(as_xdr("value"), as_json("value_json")), rows="event"),
     topic_readings=(pattern([joined(as_xdr("topics"))]), as_json("topics_json")),
-    is_common=True,
 )
 
 CONTRACT_EVENTS = Source(
