@@ -8,6 +8,7 @@ from fixtures.operations import Trade
 from fixtures.tables import Table
 
 OFFER_ID = 7  # of every generated offer
+TYPES = {bool: "boolean", int: "bigint", float: "double precision", str: "text", datetime: "timestamp"}
 
 
 def operation_id(ledger, tx_index, op_index):
@@ -119,4 +120,6 @@ def _prefixed(prefix, values):
 
 
 def _table(rows):
-    return Table(dict.fromkeys(rows[0], "text"), (), rows)
+    """A column that holds only nulls is an id."""
+    seen = {name: TYPES[type(value)] for row in rows for name, value in row.items() if value is not None}
+    return Table(dict.fromkeys(rows[0], "bigint") | seen, (next(iter(seen)),), rows)

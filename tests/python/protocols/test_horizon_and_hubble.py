@@ -11,6 +11,7 @@ from fixtures.scenarios import play_round
 from fixtures.scenarios.watched import WATCHED
 from fixtures.values import i128
 from protocols.other_indexers import horizon_tables, hubble_tables
+from servers.tables import put_in_postgres
 from stellar_completeness.runner import verify
 
 HUBBLE = {"extends": "hubble", "sources": {"contract_events": {"contracts": [WATCHED]}}}
@@ -32,8 +33,10 @@ def lake(chain, tmp_path_factory):
 
 @pytest.fixture
 def check(chain, lake, tmp_path):
-    def run(layout, tables, sources):
-        served = write_files(served_files(tables), tmp_path / "served")
+    def run(layout, served, sources):
+        """`served` is a URL, or tables to write as CSV."""
+        if isinstance(served, dict):
+            served = write_files(served_files(served), tmp_path / "served")
         scope = {"from_ledger": chain.first, "to_ledger": chain.last, "sources": sources}
         return verify({"lake": lake, "served": served, "layout": layout, **scope}, tmp_path / "work")
 
@@ -53,11 +56,13 @@ def ledger_of(trade):
     return trade["history_operation_id"] >> 32
 
 
-def test_horizon_is_complete_whichever_side_of_a_trade_is_its_base(chain, check):
+@pytest.mark.postgres
+def test_horizon_in_postgres_is_complete_whichever_side_of_a_trade_is_its_base(chain, check, postgres):
     tables = horizon_tables(chain)
     assert {row["base_is_seller"] for row in tables["history_trades"].rows} == {True, False}
+    put_in_postgres(postgres, "served", "horizon", tables)
 
-    verdict = check("horizon", tables, ["sdex"])
+    verdict = check("horizon", postgres.url("served", "reader", schema="horizon"), ["sdex"])
 
     assert (states(verdict), verdict.findings) == ({"sdex": ("complete", chain.last)}, [])
 
