@@ -26,7 +26,7 @@ lock:
 	$(BIN)/pip freeze --exclude-editable > requirements.lock
 
 clean:
-	rm -rf .venv target logs demo.duckdb
+	rm -rf .venv target logs demo.duckdb*
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

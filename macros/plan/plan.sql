@@ -13,12 +13,12 @@
         {% set request = {'engine': target.type, 'schema': target.schema, 'version': project_version(), 'settings': given} %}
         {% set made = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
         {% do stop(made.error) if made.error %}
-        {% for side in (made.lake, made.served) if side and not side.url and target.type != 'duckdb' %}
+        {% for side in (made.lake, made.served) if side.name and not side.url and target.type != 'duckdb' %}
             {% set database = target.database ~ '.' if target.type == 'postgres' else '' %}
             {% do side.update({'shown_name': target.host ~ ':' ~ target.port ~ '/' ~ database ~ side.name}) %}
         {% endfor %}
         {% do state.update({'plan': made}) %}
-        {% do open_lake(made.lake) %}
+        {% do open_lake(made.lake) if made.lake.name %}
         {% do open_served(made.served, made.targets) %}
     {% endif %}
     {{ return(state.plan) }}

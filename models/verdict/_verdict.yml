@@ -79,6 +79,14 @@ models:
         description: Calls whose events a backfill may have rewritten and that could not be restored to their hash.
       - name: is_passing
         description: False if this source fails the build's gate, and makes `verify` exit 1.
+      - name: accepted_finding_count
+        description: The findings that an accepted-findings entry covers. They still count in everything but `is_passing`.
+      - name: previous_watermark_ledger
+        description: The watermark of the last run on the same lake, served side and genesis. Null if there was none.
+      - name: previous_lake_watermark_ledger
+        description: That run's lake watermark.
+      - name: has_moved_back
+        description: Either watermark is below that run's, and not merely because `--to` is lower.
       - name: detail
         description: In plain words, what the verdict rests on or what pins it, and what to do next.
       - name: tip_source
@@ -134,6 +142,12 @@ models:
         description: The value, count or hash that was found instead.
       - name: detail
         description: What is wrong, in one plain sentence.
+      - name: fault_count
+        description: The rows, changed values or ledgers at fault. An accepted-findings entry limits the sum of this.
+      - name: accepted_reason
+        description: The reason in the accepted-findings entry that covers this finding, or null.
+      - name: accepted_until
+        description: The last day, in UTC, on which that entry holds.
   - name: finding_history
     description: One row per run and finding. A run with no row in snapshot_history did not finish, and does not count.
     columns: *finding_columns

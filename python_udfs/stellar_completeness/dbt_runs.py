@@ -29,7 +29,7 @@ def run_dbt(
     workdir: Path,
     on_print: Callable[[str], None],
 ) -> str:
-    """Run a dbt command and give its invocation id. A failed test is no error; anything else is."""
+    """Run a dbt command and give its invocation id. A failed test or side check does not fail a build."""
     output = store.profile()
     profile = {"stellar_completeness": {"target": "verify", "outputs": {"verify": output}}}
     (workdir / "profiles.yml").write_text(yaml.safe_dump(profile))
@@ -60,8 +60,11 @@ def run_dbt(
     finally:
         DuckDBConnectionManager.close_all_connections()
     for result in results:
-        if result.status == "error":
+        if result.status != "error":
+            continue
+        if command[0] != "build" or "beside_verdict" not in result.node.tags:
             raise UserError(_cause(result.message))
+        print(f"Warning: {result.node.name} was not built. {_cause(result.message)}", file=sys.stderr)
     return get_invocation_id()
 
 

@@ -19,6 +19,7 @@ from stellar_completeness.layouts.reader import BUILT_IN, layout_document
 from stellar_completeness.plan import accepted
 from stellar_completeness.plan.row_files import csv_rows
 from stellar_completeness.plan.settings import Registration, Settings
+from stellar_completeness.results.location import note_store
 from stellar_completeness.validation import validated
 
 
@@ -40,12 +41,13 @@ class Verdict:
 def verify(settings: Mapping[str, Any], workdir: Path, full_refresh: bool = False) -> Verdict:
     """Build the project with these vars. `lake` and `served` may also be URLs."""
     workdir = workdir.resolve()
-    variables = _variables(settings)
+    variables = dbt_variables(settings)
     store = open_store(str(settings["lake"]), workdir)
     printed: list[str] = []
     with only_run_in(workdir):
         command = ["build", *(["--full-refresh"] if full_refresh else [])]
         run_id = run_dbt(command, variables, store, workdir, printed.append)
+        note_store(workdir, str(settings["lake"]))
         of_this_run = f"where run_id = '{run_id}'"
         sources = store.query(f"select * from {store.schema}.snapshot_history {of_this_run} order by source")
         findings = store.query(
@@ -77,7 +79,7 @@ def only_run_in(workdir: Path) -> Iterator[None]:
         lock.release()
 
 
-def _variables(settings: Mapping[str, Any]) -> dict[str, Any]:
+def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The vars, checked before dbt can log them, and with files inlined that a server could not read."""
     given = {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()}
     given = {name: value for name, value in given.items() if value is not None}

@@ -12,6 +12,12 @@ workdir_option = click.option(
     help="Where history, reusable results, compiled SQL and logs are kept.",
 )
 
+store_option = click.option(
+    "--store",
+    metavar="FILE|URL",
+    help="Where a plain `dbt build` left its verdicts, such as demo.duckdb.  [default: where `verify` did]",
+)
+
 plugin_option = click.option(
     "--plugin",
     "plugins",

@@ -75,6 +75,28 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
     metavar="N",
     help="Ledgers listed row by row.  [default: 50]",
 )
+@click.option("--accepted-findings", metavar="FILE", help="A CSV of known defects, each with an expiry.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["any", "new"]),
+    help="With `new`, accepted findings do not fail the run.  [default: any]",
+)
+@click.option(
+    "--feeds/--no-feeds", default=None, help="Check off-chain feeds.  [default: unless --source is given]"
+)
+@click.option("--hubble", metavar="FILE|TABLE", help="Also cross-check SDEX trades with this Hubble export.")
+@click.option(
+    "--max-verdict-age-minutes", type=int, metavar="N", help="An older verdict is stale.  [default: 1560]"
+)
+@click.option(
+    "--max-cursor-silence-minutes",
+    type=int,
+    metavar="N",
+    help="So is one whose cursor stalls.  [default: 10]",
+)
+@click.option(
+    "--max-cursor-distance-ledgers", type=int, metavar="N", help="Or is far from its tip.  [default: 34560]"
+)
 @click.option("--full-refresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @plugin_option
 @workdir_option

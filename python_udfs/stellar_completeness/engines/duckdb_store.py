@@ -7,18 +7,18 @@ from typing import Any
 import duckdb
 
 from stellar_completeness.engines.store import Row
-
-NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
+from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
 
 
 @dataclass(frozen=True)
 class DuckDbStore:
     workdir: Path
     schema: str = "completeness"
+    file_name: str = "verdicts.duckdb"
 
     @property
     def path(self) -> Path:
-        return self.workdir / "verdicts.duckdb"
+        return self.workdir / self.file_name
 
     def profile(self) -> dict[str, Any]:
         return {

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.plan.settings import Registration, Settings
@@ -25,15 +26,26 @@ RECORDED_SETTINGS = {
 
 
 def recorded_rows(
-    settings: Settings, layout: Layout, registry: Sequence[Registration], passphrase: str, decoders: str
+    settings: Settings,
+    layout: Layout,
+    registry: Sequence[Registration],
+    passphrase: str,
+    decoders: str,
+    engine: str,
 ) -> list[dict[str, str]]:
     """Settings as JSON, with the files that they name written out, and the versions of what decodes."""
+    folders = {"lake": settings.lake, "served": settings.served} if engine == "duckdb" else {}
     resolved = {
         **settings.model_dump(include=RECORDED_SETTINGS, exclude_none=True),
+        **{
+            name: str(Path(place).resolve())
+            for name, place in folders.items()
+            if place and "://" not in place
+        },
         "network": passphrase,
         "trusted_hashes": [f"{anchor.ledger}:{anchor.hash}" for anchor in settings.trusted_hashes],
         "registry": [entry.model_dump(exclude_defaults=True) for entry in registry],
-        "layout": layout.model_dump(exclude_unset=True),
+        "layout": layout.model_dump(exclude_unset=True, exclude={"feeds"}),
     }
     versions = {name: version(name) for name in ("stellar-completeness", "stellar-sdk")}
     return [

@@ -41,8 +41,9 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
         if request["version"] != (installed := version("stellar-completeness")):
             raise UserError(
-                f"The models are of release {request['version']}, but the UDFs are of {installed}. Install the "
-                "same release where the UDFs run; on a server, then run `stellar-completeness install-udfs` again."
+                f"The models are of release {request['version']}, but the UDFs are of {installed}. "
+                "Install the same release where the UDFs run; on a server, then run "
+                "`stellar-completeness install-udfs` again."
             )
         return make_plan(
             validated(Settings, request["settings"], "Settings"), request["engine"], request["schema"]
@@ -61,7 +62,9 @@ def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
 
     registrations = read_rows(Registration, settings.registry, "Registry")
     decoder_fingerprint = _code_fingerprint(plugins)
-    record = recorded_rows(settings, layout, registrations, network["passphrase"], decoder_fingerprint)
+    record = recorded_rows(
+        settings, layout, registrations, network["passphrase"], decoder_fingerprint, engine
+    )
     if settings.feeds is False or (settings.feeds is None and settings.sources):
         layout.feeds = {}
     for name, options in layout.sources.items():

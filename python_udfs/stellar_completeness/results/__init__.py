@@ -1,0 +1,1 @@
+"""Reading what runs have published, and handing it on. Nothing here judges."""
