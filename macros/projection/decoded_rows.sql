@@ -50,6 +50,11 @@ decoded as {{ form('read_once') }} (
         {%- endfor %}
         {%- if plan().targets | selectattr('uses_tx_index') | list %}
         transactions.tx_index as tx_index,
+        -- As RPC gives it, counting transactions from 1, and operations and events from 0.
+        concat(
+            lpad(cast(every_family.ledger_sequence * 4294967296 + (transactions.tx_index + 1) * 4096 + every_family.op_index as text), 19, '0'),
+            '-', lpad(cast(every_family.event_index as text), 10, '0')
+        ) as event_id,
         {%- endif %}
         ledgers.closed_at as closed_at
     from every_family

@@ -19,6 +19,7 @@ POSITION_COLUMNS = {
     "tx_index": "integer",
     "op_index": "integer",
     "event_index": "integer",
+    "event_id": "text",
     "item_index": "integer",
     "contract_id": "text",
     "operation_source": "text",
@@ -111,7 +112,7 @@ def _bind(number: int, entry: str, table: Table, source: str, kinds: RowKinds, w
             for position, name in enumerate(kinds[kind], start=1)
             if name in used
         ],
-        uses_tx_index="tx_index" in used,
+        uses_tx_index=bool(used & {"tx_index", "event_id"}),
         write_filter=table.write_filter,
         filter=table.filter and table.filter.replace("{source}", source),
         gated_by=table.gated_by,

@@ -8,6 +8,8 @@ from dateutil import parser
 
 from stellar_completeness.errors import UserError
 
+NULL_SPELLINGS = ("", "NULL", "null", "\\N")
+
 
 def read_cells(kind: pa.Array, cell: pa.Array, delimiter: pa.Array, place: pa.Array) -> pa.Array:
     cells = zip(kind.to_pylist(), cell.to_pylist(), delimiter.to_pylist(), place.to_pylist(), strict=True)
@@ -15,7 +17,7 @@ def read_cells(kind: pa.Array, cell: pa.Array, delimiter: pa.Array, place: pa.Ar
 
 
 def _read(kind: str, cell: str | None, delimiter: str, place: str) -> str | None:
-    if not (text := (cell or "").strip()):
+    if (text := (cell or "").strip()) in NULL_SPELLINGS:
         return None
     try:
         return _time(text) if kind == "time" else _integer(text, delimiter)

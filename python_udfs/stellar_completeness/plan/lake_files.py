@@ -11,7 +11,7 @@ from stellar_completeness.host_limits import require_readable
 from stellar_completeness.lake.manifest import read_manifest
 from stellar_completeness.lake.tables import SCHEMAS
 from stellar_completeness.layouts.schema import LAST_LEDGER
-from stellar_completeness.plan.literals import literal_glob, path_list, text
+from stellar_completeness.plan.duckdb_files import literal_glob, path_list, text
 
 STELLARINDEX_TABLES = (
     "ledgers",

@@ -7,7 +7,8 @@ import duckdb
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.host_limits import require_readable
-from stellar_completeness.plan.literals import literal_glob
+from stellar_completeness.plan.csv_files import open_csv, reader_complaint
+from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
 from stellar_completeness.validation import Model, validated
 
 
@@ -22,12 +23,15 @@ def csv_rows(model: type[Model], path: Path, subject: str) -> list[dict[str, str
     require_readable(str(path))
     if not path.is_file():
         raise UserError(f"{subject} {path} does not exist.")
-    try:
-        table = duckdb.connect().read_csv(literal_glob(path), all_varchar=True, header=True)
-        names = [name.strip().lower() for name in table.columns]
-        rows = [zip(names, cells, strict=True) for cells in table.fetchall()]
-    except duckdb.Error as error:
-        raise UserError(f"{subject} {path} cannot be read as CSV: {str(error).splitlines()[0]}") from None
+    with duckdb.connect(config=NO_DOWNLOADS) as connection:
+        opened = open_csv(connection, path, model.model_fields)
+        names = list(opened.cells)
+        try:
+            rows = [
+                zip(names, cells, strict=True) for cells in connection.sql(f"from {opened.reader}").fetchall()
+            ]
+        except duckdb.Error as error:
+            raise UserError(f"{subject} {path} cannot be read as CSV. {reader_complaint(error)}") from None
     required = [name for name, field in model.model_fields.items() if field.is_required()]
     if not set(required) <= set(names):
         raise UserError(f"{subject} {path} needs a header row with `{'` and `'.join(required)}`.")

@@ -1,13 +1,14 @@
 """Served tables given as a folder of CSV or Parquet files: the SQL with which DuckDB opens each."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import duckdb
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.literals import identifier, literal_glob, path_list, text
+from stellar_completeness.plan.cells import NULL_SPELLINGS
+from stellar_completeness.plan.csv_files import open_csv
+from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS, identifier, path_list, text
 
 TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst")
 SQL_TYPES = {
@@ -37,7 +38,7 @@ def open_served_files(
         )
     entries = sorted(folder.iterdir())
     opened = {}
-    with duckdb.connect() as connection:
+    with duckdb.connect(config=NO_DOWNLOADS) as connection:
         for table, columns in wanted.items():
             files = _files_of(table, entries)
             if not files:
@@ -65,52 +66,24 @@ def _files_of(table: str, entries: list[Path]) -> list[Path]:
 
 def _select_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Mapping[str, str | None]) -> str:
     """Every cell is read as text and then converted exactly, so no amount passes through a float."""
-    if not file.stat().st_size:
-        raise UserError(f"{file} is empty. A table with no rows still needs its header row.")
-    try:
-        ((delimiter, escape, skipped, sniffed),) = connection.execute(
-            "select Delimiter, Escape, SkipRows, Columns from sniff_csv("
-            f"{text(literal_glob(file))}, header = true, comment = '', quote = '\"', sample_size = 2048,"
-            " buffer_size = 2100000, auto_type_candidates = ['bigint', 'varchar'])"
-        ).fetchall()
-    except duckdb.Error as error:
-        raise UserError(f"{file} cannot be read as CSV: {str(error).splitlines()[0]}") from None
-    cells = {}
-    for column in sniffed:
-        name = re.sub(r"[\s-]+", "_", column["name"].strip().lower())
-        if name in wanted:
-            kind = wanted[name] or ("integer" if column["type"] == "BIGINT" else "text")
-            cells[name] = (identifier(column["name"]), kind)
-    if not cells:
-        header = ", ".join(column["name"] for column in sniffed)
-        raise UserError(
-            f"{file}: line {skipped + 1} should be a header row that names the columns, "
-            f"but reads {header[:200]!r}."
+    opened = open_csv(connection, file, wanted)
+    columns = []
+    for name, cell in opened.cells.items():
+        kind = wanted.get(name, "string") or ("integer" if name in opened.whole_numbers else "text")
+        columns.append(
+            f"{_converted(cell, kind, opened.delimiter, f'{file}, column {name}')} as {identifier(name)}"
         )
-    converted = ",\n    ".join(
-        f"{_converted(cell, kind, delimiter, f'{file}, column {name}')} as {identifier(name)}"
-        for name, (cell, kind) in cells.items()
-    )
-    types = ", ".join(f"{text(column['name'])}: 'varchar'" for column in sniffed)
-    escape = '"' if escape == "(empty)" else escape
-    return (
-        f"select\n    {converted}\n"
-        f"from read_csv({path_list([file])}, auto_detect = false, header = true, skip = {skipped},"
-        f" delim = {text(delimiter)}, quote = '\"', escape = {text(escape)}, nullstr = ['', 'NULL', '\\N'],"
-        f" buffer_size = 2100000, columns = {{{types}}})\n"
-        f"where trim(concat({', '.join(cell for cell, _ in cells.values())})) <> ''"
-    )
+    is_filled = f"trim(concat({', '.join(opened.cells.values())})) <> ''"
+    return f"select {', '.join(columns)}\nfrom {opened.reader}\nwhere {is_filled}"
 
 
 def _converted(cell: str, kind: str, delimiter: str, place: str) -> str:
     if kind in ("string", "json"):
         return cell
-    if kind not in SQL_TYPES:
-        return f"trim({cell})"
-    value = f"nullif(trim({cell}), '')"
+    value = f"case when trim({cell}) not in ({', '.join(map(text, NULL_SPELLINGS))}) then trim({cell}) end"
     if kind in PLAINLY_SPELLED:
         other = f"stellar_read_cells('{kind}', {cell}, {text(delimiter)}, {text(place)})"
         value = (
             f"case when {cell} is null or {PLAINLY_SPELLED[kind].format(cell)} then {cell} else {other} end"
         )
-    return f"cast({value} as {SQL_TYPES[kind]})"
+    return f"cast({value} as {SQL_TYPES[kind]})" if kind in SQL_TYPES else value

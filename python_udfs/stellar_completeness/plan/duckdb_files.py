@@ -1,8 +1,11 @@
-"""Names, text and paths, written so that DuckDB takes them as they are."""
+"""Reading files with DuckDB: names, text and paths are written so that it takes them as they are."""
 
 import glob
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
 def text(value: str) -> str:

@@ -1,0 +1,3 @@
+packages:
+  # Or: git: URL, with the revision that you installed with pip.
+  - local: ../..
