@@ -20,7 +20,7 @@ from fixtures.scenarios import (
     vaults,
 )
 from fixtures.scenarios.common import alice, amounts, bob, named, token_a, token_b
-from fixtures.values import address, i128, string, struct, symbol
+from fixtures.values import TOKEN_A, address, i128, string, struct, symbol
 
 SILENT_SOURCES = {"contract_events", "soroswap-router"}
 FUTURE_ARM = (99).to_bytes(4)
@@ -85,6 +85,12 @@ def an_old_topic_gains_an_argument(stage):
 @case(9, "sushiswap_v3")
 def an_old_topic_turns_from_a_symbol_into_a_string(stage):
     return unrecognized(stage, replace(exchanges.sushi_swap(1, -2), topics=[string("swap")]))
+
+
+@case(9, "sorocredit")
+def a_child_emits_an_event_that_only_its_factory_may(stage):
+    (announcement,) = vaults.new_collateral(TOKEN_A).events
+    return unrecognized(stage, replace(announcement, contract=vaults.COLLATERAL))
 
 
 @case(10, "blend_backstop")

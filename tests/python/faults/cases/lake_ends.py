@@ -26,7 +26,8 @@ def the_lake_and_the_served_tables_are_empty(stage):
     lose_ledgers(stage.deployment, FIRST, stage.last)
     drop_served_ledgers(stage.deployment, FIRST, stage.last)
     stage.deployment.served["ledger_ingest_log"].rows.clear()
-    stage.settings["to_ledger"] = stage.last
+    if stage.lake_format != "parquet":  # ours records how far it was loaded
+        stage.settings["to_ledger"] = stage.last
     stage.declare("missing_ledger", FIRST, stage.last)
     yield incomplete(FIRST - 1)
 
