@@ -214,7 +214,7 @@ old_failed_calls as (
         failed_calls.return_value_xdr as return_value_xdr,
         failed_calls.event_indexes as event_indexes,
         failed_calls.events_xdr as events_xdr
-    from ({{ lake_rows('transactions') }}) as envelopes
+    from ({{ lake_rows('transactions', only='select ledger_sequence from failed_calls') }}) as envelopes
     inner join failed_calls
         on envelopes.ledger_sequence = failed_calls.ledger_sequence and envelopes.tx_index = failed_calls.tx_index
     where failed_calls.protocol_version <= 23

@@ -4,8 +4,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from stellar_completeness.proof.strkeys import raw_key
-from stellar_completeness.xdr.text import ACCOUNT
+from stellar_completeness.strkeys import raw_key
 
 ENVELOPE_TYPE_CONTRACT_ID, PREIMAGE_FROM_ASSET = (8).to_bytes(4), (1).to_bytes(4)
 NATIVE, ALPHANUM_4, ALPHANUM_12 = (kind.to_bytes(4) for kind in range(3))
@@ -23,7 +22,7 @@ def asset_contract(name: bytes, passphrase: str) -> AssetContract | None:
     code, _, strkey = name.partition(b":")
     if name == b"native":
         asset, issuer = NATIVE, None
-    elif 0 < len(code) <= 12 and (key := raw_key(strkey.decode("latin-1"), ACCOUNT)):
+    elif 0 < len(code) <= 12 and (key := raw_key(strkey.decode("latin-1"), "G")):
         kind, size = (ALPHANUM_4, 4) if len(code) <= 4 else (ALPHANUM_12, 12)
         issuer = ED25519 + key
         asset = kind + code.ljust(size, b"\0") + issuer

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stellar_completeness.proof.arrays import Integers, locate_required, one_row_each, sentences
-from stellar_completeness.proof.strkeys import raw_key
+from stellar_completeness.strkeys import raw_key
 from stellar_completeness.xdr.buffers import binary_array, list_parts, validity
-from stellar_completeness.xdr.text import CONTRACT
 
 NO_EXTENSION, ABSENT, PRESENT = bytes(4), bytes(4), (1).to_bytes(4)
 BODY_VERSION = 0
@@ -47,7 +46,7 @@ def _emitters(contract_id: pa.Array) -> pa.Array:
 def _emitter(strkey: str | None) -> bytes | None:
     if strkey is None:
         return NO_EXTENSION + ABSENT
-    key = raw_key(strkey, CONTRACT)
+    key = raw_key(strkey, "C")
     return key and NO_EXTENSION + PRESENT + key
 
 
