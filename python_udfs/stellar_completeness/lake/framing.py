@@ -5,9 +5,11 @@ import json
 import re
 import struct
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import zstandard
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.extract import Extractor
@@ -17,7 +19,12 @@ from stellar_completeness.xdr.problems import TRAILING, describe
 
 MAX_BATCH_LEDGERS = 100_000
 
-_CODECS = {b"\x28\xb5\x2f\xfd": "zstd", b"\x1f\x8b": "gzip"}
+_ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+
+# zstandard's reader is the fastest, but is silent about a frame that is cut short. Such a frame
+# swallows the next one, so we append a frame and look for its content.
+_END = b"end" * 32
+_END_FRAME = zstandard.compress(_END)
 
 # Bare meta starts with its version, and base64 meta with that word's zeros.
 _META_START, _BASE64_START, _JSON_START = b"\0\0\0", b"AAAA", b"{"
@@ -28,6 +35,7 @@ class Reader:
 
     def __init__(self, extractor: Extractor) -> None:
         self.extractor = extractor
+        self._zstd = zstandard.ZstdDecompressor()
         self._buffer = np.empty(4 * 2**20, np.uint8)
 
     def read(self, content: bytes) -> int:
@@ -51,15 +59,19 @@ class Reader:
     def _decompressed(self, content: bytes) -> Bytes:
         if len(content) > MAX_OBJECT_BYTES:
             raise too_large()
-        for magic, codec in _CODECS.items():
-            if content.startswith(magic):
-                try:
-                    return self._drain(pa.CompressedInputStream(pa.BufferReader(content), codec))
-                except OSError as error:
-                    raise UserError(f"It does not decompress: {error}.") from error
+        try:
+            if content.startswith(_ZSTD_MAGIC):
+                data = self._drain(self._zstd.stream_reader(content + _END_FRAME, read_across_frames=True))
+                if data[-len(_END) :].tobytes() != _END:
+                    raise UserError("It does not decompress: it ends in the middle of a zstd frame.")
+                return data[: -len(_END)]
+            if content.startswith(_GZIP_MAGIC):
+                return self._drain(pa.CompressedInputStream(pa.BufferReader(content), "gzip"))
+        except (zstandard.ZstdError, OSError) as error:
+            raise UserError(f"It does not decompress: {error}.") from error
         return bytes_view(content)
 
-    def _drain(self, stream: pa.NativeFile) -> Bytes:
+    def _drain(self, stream: Any) -> Bytes:
         used = 0
         while size := stream.readinto(self._buffer[used:]):
             used += size

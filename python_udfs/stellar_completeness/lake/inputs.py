@@ -54,7 +54,7 @@ def _order(path: Path) -> list[str]:
 
 def _read(path: Path) -> bytes:
     if not path.is_file():
-        raise UserError("There is no such file or folder.")
+        raise UserError("It is not a regular file or a folder.")
     if path.stat().st_size > MAX_OBJECT_BYTES:
         raise too_large()
     return path.read_bytes()

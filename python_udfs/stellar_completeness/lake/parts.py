@@ -14,9 +14,6 @@ DRAFTS = ".loading"
 
 _ROW_GROUP_BYTES = 16 * 2**20
 
-# Hashes do not compress, and only the sequence is worth statistics: readers prune by it.
-_HASHES = ("ledger_hash", "previous_hash", "tx_hash")
-
 
 class Draft:
     """A part being written. Its `ledgers` file is renamed into place last, and so commits it."""
@@ -61,13 +58,11 @@ class Draft:
 
 
 def open_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
-    leaves = [
-        f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema
-    ]
+    """Readers prune only by ledger, and only contract ids repeat enough to repay a dictionary."""
     return pq.ParquetWriter(
         path,
         schema,
-        compression={leaf: "none" if leaf in _HASHES else "lz4" for leaf in leaves},
+        compression="lz4",
         use_dictionary=["contract_id"],
         write_statistics=["ledger_sequence"],
         store_schema=False,

@@ -95,12 +95,13 @@ def hash_messages(messages: Bytes, offsets: NDArray[np.int64], count: int, diges
     owners, positions = scratch(_LANES, np.int64), scratch(_LANES, np.int64)
     for lane in range(_LANES):
         owners[lane] = -1
-    started, finished = 0, 0
+    # From the last message back: a ledger's long ones come last, and would leave the other lanes idle.
+    waiting, finished = count, 0
     while finished < count:
         for lane in range(_LANES):
-            if owners[lane] < 0 and started < count:
-                owners[lane], positions[lane] = started, offsets[started]
-                started += 1
+            if owners[lane] < 0 and waiting:
+                waiting -= 1
+                owners[lane], positions[lane] = waiting, offsets[waiting]
                 for word in range(8):
                     state[word, lane] = _INITIAL_STATE[word]
             if owners[lane] >= 0:

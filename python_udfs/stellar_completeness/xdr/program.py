@@ -17,18 +17,23 @@ from stellar_completeness.xdr.schema import Array, Blob, Fixed, Named, Option, S
 Program = NDArray[np.int32]
 
 # The kinds of step, and their operands. Cell 0 of a table holds the position of the first step.
-SWITCH = 0  # lowest tag, number of tags, type number (0 for a flag), then a step per tag (0: no such arm)
-BLOB = 1  # next, longest length
-LOOP = 2  # next if empty, longest length, body
-REPEAT = 3  # next if that was the last item, body
-OPEN = 4  # next, mark number
-CLOSE = 5  # next
-CALL = 6  # next, the type's first step
-RETURN = 7
-STOP = 8
+BRANCH = 0  # next for tag 0, type number (0 for a flag), the only other tag, next for it
+SWITCH = 1  # lowest tag, type number, number of tags, then the next step for each (0: no such arm)
+REPEAT = 2  # next if that was the last item, body
+LOOP = 3  # next if empty, longest length, body
+BLOB = 4  # next, longest length
+CALL = 5  # next, the type's first step
+RETURN = 6
+OPEN = 7  # next, mark number
+CLOSE = 8  # next
+STOP = 9
 
-# Large types that a ledger holds in many places. Calling them keeps the table within the CPU's cache.
-_SHARED = ("LedgerEntryChanges", "TransactionEnvelope", "InnerTransactionResult")
+# Calling large types that a ledger holds in many places keeps the table small and quick to build.
+# Calling SCVal's containers cuts its cycles there, so that a plain SCVal costs no call.
+_ALWAYS_CALLED = (
+    *("LedgerEntryChanges", "LedgerKey", "ConfigSettingEntry", "ContractCodeEntry", "SCError"),
+    *("TransactionEnvelope", "InnerTransactionResult", "SCVec", "SCMap"),
+)
 
 
 class _Target(NamedTuple):
@@ -89,7 +94,7 @@ class _Compiler:
         """The steps for one value of `kind`, followed by `then`. `owner` is its type or field name."""
         match kind:
             case Fixed(size):
-                return then._replace(skip=then.skip + size)
+                return _Target(then.skip + size, then.kind, then.operands)
             case Blob(limit):
                 return _Target(0, BLOB, (self.place(then), limit))
             case Named(name):
@@ -109,9 +114,12 @@ class _Compiler:
                 return self.switch(targets, schema.type_number(owner))
 
     def switch(self, targets: dict[int, _Target], number: int) -> _Target:
-        tags = range(min(targets), max(targets) + 1)
-        steps = [self.place(targets[tag]) if tag in targets else 0 for tag in tags]
-        return _Target(0, SWITCH, (tags.start, len(tags), number, *steps))
+        steps = {tag: self.place(target) for tag, target in targets.items()}
+        if 0 in steps and len(steps) <= 2:
+            other = next((tag for tag in steps if tag), 0)
+            return _Target(0, BRANCH, (steps[0], number, other, steps[other]))
+        tags = range(min(steps), max(steps) + 1)
+        return _Target(0, SWITCH, (tags.start, number, len(tags), *(steps.get(tag, 0) for tag in tags)))
 
     def marked(self, name: str, kind: Type, then: _Target) -> _Target:
         after, outer = self.closed(name, then), self.scope
@@ -140,7 +148,9 @@ class _Compiler:
         return self.routines[name]
 
     def mark(self, name: str) -> str | None:
-        return next((mark for mark in (f"{self.scope}/{name}", name) if mark in self.marks), None)
+        if self.scope and (scoped := f"{self.scope}/{name}") in self.marks:
+            return scoped
+        return name if name in self.marks else None
 
     def opened(self, name: str, then: _Target) -> _Target:
         if (mark := self.mark(name)) is None:
@@ -154,22 +164,18 @@ class _Compiler:
 
 @cache
 def _is_called(name: str) -> bool:
-    """Each cycle of types is cut once, at its last struct or union in the alphabet."""
-    if name in _SHARED:
+    """Each cycle of types that is not yet cut is cut at its last name in the alphabet."""
+    if name in _ALWAYS_CALLED:
         return True
-    pending, seen = _references(schema.definition(name)), set()
+    pending, seen = _references(schema.definition(name)), set(_ALWAYS_CALLED)
     while pending:
         other = pending.pop()
         if other == name:
-            return _is_compound(name)
-        if other not in seen and (other < name or not _is_compound(other)):
+            return True
+        if other < name and other not in seen:
             seen.add(other)
             pending += _references(schema.definition(other))
     return False
-
-
-def _is_compound(name: str) -> bool:
-    return isinstance(schema.definition(name), Struct | Union)
 
 
 def _references(kind: Type) -> list[str]:

@@ -159,7 +159,7 @@ class _Parser:
         members = {} if tag_type in ("int", "uint32") else enum_values(tag_type)
         arms: list[tuple[int, Field]] = []
         while not self.accept("}"):
-            labels = []
+            labels: list[str] = []
             while not labels or self.tokens[-1] == "case":
                 self.expect("case")
                 labels.append(self.tokens.pop())

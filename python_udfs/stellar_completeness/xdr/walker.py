@@ -5,7 +5,7 @@ from numba import types, uint64
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr.buffers import Bytes
-from stellar_completeness.xdr.jit import jit_as
+from stellar_completeness.xdr.jit import jit, jit_as
 from stellar_completeness.xdr.problems import (
     BAD_FLAG,
     BAD_PADDING,
@@ -17,7 +17,18 @@ from stellar_completeness.xdr.problems import (
     TRUNCATED,
     TYPE_SHIFT,
 )
-from stellar_completeness.xdr.program import BLOB, CALL, CLOSE, LOOP, OPEN, REPEAT, RETURN, SWITCH, Program
+from stellar_completeness.xdr.program import (
+    BLOB,
+    BRANCH,
+    CALL,
+    CLOSE,
+    LOOP,
+    OPEN,
+    REPEAT,
+    RETURN,
+    SWITCH,
+    Program,
+)
 from stellar_completeness.xdr.words import BYTES, INT, i32, padded, scratch, u32
 
 Marks = NDArray[np.int32]
@@ -29,6 +40,11 @@ _WALK = types.UniTuple(INT, 2)(PROGRAM, BYTES, INT, INT, MARKS, INT)
 
 # The stack holds an entry for each open call, loop and mark.
 _STACK_SIZE = 8 * MAX_DEPTH
+
+
+@jit
+def _unknown_arm(type_number: int, tag: int) -> int:
+    return -(type_number << TYPE_SHIFT | tag & 0xFFFFFFFF) if type_number else BAD_FLAG
 
 
 @jit_as(_WALK)
@@ -44,19 +60,30 @@ def walk(program: Program, data: Bytes, start: int, end: int, marks: Marks, coun
     top, depth, noted = 0, 0, count
     at, step = start, np.int64(program[0])
     while True:
+        # Half of all steps are tags with one or two arms. The CPU can guess the jumps of this loop,
+        # where a look-up in a table would make it wait.
+        while program[uint64(step)] == BRANCH:
+            at += program[uint64(step + 1)] + 4
+            if at > end:
+                return TRUNCATED, count
+            tag = i32(data, at - 4)
+            if tag == 0:
+                step = program[uint64(step + 2)]
+            elif tag == program[uint64(step + 4)]:
+                step = program[uint64(step + 5)]
+            else:
+                return _unknown_arm(program[uint64(step + 3)], tag), count
         kind = program[uint64(step)]
         at += program[uint64(step + 1)]
         if kind == SWITCH:
             if at + 4 > end:
                 return TRUNCATED, count
-            arm = i32(data, at) - program[uint64(step + 2)]
-            is_listed = uint64(arm) < uint64(program[uint64(step + 3)])
-            target = program[uint64(step + 5 + arm)] if is_listed else 0
-            if target == 0:
-                number = np.int64(program[uint64(step + 4)])
-                return -(number << TYPE_SHIFT | u32(data, at)) if number else BAD_FLAG, count
+            tag = i32(data, at)
             at += 4
-            step = target
+            arm = tag - program[uint64(step + 2)]
+            if uint64(arm) >= uint64(program[uint64(step + 4)]) or program[uint64(step + 5 + arm)] == 0:
+                return _unknown_arm(program[uint64(step + 3)], tag), count
+            step = program[uint64(step + 5 + arm)]
         elif kind == REPEAT:
             stack[uint64(top - 1)] -= 1
             if stack[uint64(top - 1)]:

@@ -39,7 +39,8 @@ def _swapped(builder: Any, word: Any) -> Any:
 
 def _loader(size: int, is_signed: bool, result: Any = INT) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = address(context, builder, signature.args[0], *arguments, _I64(size))
+        data, at = arguments
+        pointer = address(context, builder, signature.args[0], data, at, _I64(size))
         word = builder.load(builder.bitcast(pointer, ir.IntType(8 * size).as_pointer()), align=1)
         return (builder.sext if is_signed else builder.zext)(_swapped(builder, word), _I64)
 

@@ -114,6 +114,19 @@ def test_bad_content_is_refused_with_its_cause(content, message):
         rows_in(content)
 
 
+@pytest.mark.parametrize("has_checksum", [False, True])
+def test_a_zstd_frame_cut_anywhere_is_refused_even_after_a_whole_line(has_checksum):
+    writer = zstandard.ZstdCompressor(write_checksum=has_checksum).compressobj()
+    blocks = [
+        writer.compress(lines([meta])) + writer.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK) for meta in METAS
+    ]
+    content, reader = b"".join(blocks) + writer.flush(), Reader(Extractor(PUBNET))
+    assert sequences_in(content) == [7, 8]
+    for size in range(4, len(content)):
+        with pytest.raises(UserError, match="does not decompress"):
+            reader.read(content[:size])
+
+
 def test_fuzzed_inputs_are_refused_or_stored_as_the_sdk_reads_them():
     random, reader, key = Random(FUZZ_SEED), Reader(Extractor(PUBNET)), scval.to_string("key")
     call = Call(TOKEN_A, "run", events=[Event(TOKEN_A, [key])], writes=[Write(TOKEN_A, key, key)])

@@ -93,7 +93,7 @@ def test_bounds_outside_the_buffer_are_refused(start, end):
         (word(15) + word(1) + b"a\0\0\1", problems.BAD_PADDING),
         (word(0) + word(2), problems.BAD_FLAG),
         (word(16) + word(2), problems.BAD_FLAG),
-        (VECTOR_OF_ONE * 512 + VOID, problems.TOO_DEEP),
+        (VECTOR_OF_ONE * 513 + VOID, problems.TOO_DEEP),
         (VECTOR_OF_ONE * 1_000_000 + VOID, problems.TOO_DEEP),
     ],
     ids=lambda value: value if isinstance(value, int) else value[:12].hex(),
@@ -104,8 +104,8 @@ def test_each_kind_of_malformed_value_has_its_own_error(data, error):
 
 
 def test_a_value_at_the_depth_limit_is_valid_even_with_marks_at_each_level():
-    assert error_of("SCVal", VECTOR_OF_ONE * 511 + VOID) == 0
-    assert len(found("SCVal", VECTOR_OF_ONE * 511 + VOID, "SCVal", "SCVal.vec")) == 1023
+    assert error_of("SCVal", VECTOR_OF_ONE * 512 + VOID) == 0
+    assert len(found("SCVal", VECTOR_OF_ONE * 512 + VOID, "SCVal", "SCVal.vec")) == 1025
 
 
 @pytest.mark.parametrize(
