@@ -9,7 +9,17 @@ from typing import Any
 import click
 
 from benchmarks.bench import Bench
-from benchmarks.jobs import decoding, extraction
+from benchmarks.jobs import (
+    building,
+    continuity,
+    decoding,
+    extraction,
+    growth,
+    loading,
+    postgres_engine,
+    served_rows,
+    verifying,
+)
 from benchmarks.measure import Failed, Skipped
 from benchmarks.rows import COMPARISON_COLUMNS, TIMING_COLUMNS, Row, heading, note
 
@@ -18,9 +28,19 @@ Job = Callable[[Bench], Iterator[Row]]
 COMPARISONS: dict[str, Job] = {
     "extract": extraction.extract,
     "udf": decoding.udf_against_sdk,
+    "load": loading.load_against_go,
+    "duckdb": verifying.duckdb_against_go,
+    "hash-proof": verifying.hash_proof,
+    "growth": growth.growth,
+    "rerun": verifying.rerun,
+    "make-build": building.make_build,
+    "continuity": continuity.continuity,
+    "clickhouse": verifying.clickhouse_against_go,
+    "served-rows": served_rows.served_rows,
 }
 TIMINGS: dict[str, Job] = {
     "decoders": decoding.decoder_families,
+    "postgres": postgres_engine.postgres_engine,
 }
 COUNT = click.IntRange(min=1)
 LEDGERS = click.IntRange(min=100)

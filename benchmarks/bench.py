@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.measure import Command, Timing, run
@@ -25,16 +25,24 @@ class Bench:
     repeats: int
     large_repeats: int
     cores: int
-    _lakes: set[Workload] = field(default_factory=set)
+    _lakes: dict[Workload, Path] = field(default_factory=dict)
+    _is_warm: bool = False
 
     @property
     def builds(self) -> Path:
         return self.cache / "peers"
 
+    @property
+    def workdir(self) -> Path:
+        return self.scratch / "work"
+
     def workload(self, ledgers: int, mix: str = "busy") -> Workload:
         made = workload(self.cache, mix, ledgers, self.seed)
         add_empty_tables(made.served)
         return made
+
+    def both_workloads(self) -> tuple[Workload, Workload]:
+        return self.workload(self.small), self.workload(self.large)
 
     def repeats_for(self, made: Workload) -> int:
         return self.repeats if made.ledger_count <= self.small else self.large_repeats
@@ -45,37 +53,32 @@ class Bench:
         return self.scratch / name
 
     def product(self, *arguments: str | int | Path, exit_status: int = 0) -> Timing:
+        if not self._is_warm:
+            self._is_warm = True
+            self._compile()
         return run([PROGRAM, *arguments], self.cores, exit_status)
 
+    def _compile(self) -> None:
+        """numba compiles, and dbt parses, at the first use after an install. That is never timed."""
+        made, lake = self.workload(self.sample), self.fresh("warm-lake")
+        self.product("load", made.galexie, "--lake", lake)
+        self.verify(replace(made, last=made.first + 99), lake, ["--served", made.served])
+
     def load(self, made: Workload) -> Timing:
-        timing = self.product("load", made.galexie, "--lake", self.fresh(f"lake-{made.ledger_count}"))
-        self._lakes.add(made)
-        return timing
+        self._lakes[made] = self.fresh(f"lake-{made.ledger_count}")
+        return self.product("load", made.galexie, "--lake", self._lakes[made])
 
     def own_lake(self, made: Workload) -> Path:
         if made not in self._lakes:
             self.load(made)
-        return self.scratch / f"lake-{made.ledger_count}"
+        return self._lakes[made]
 
-    def verify(
-        self,
-        made: Workload,
-        lake: str | Path,
-        served: str | Path,
-        options: Command = (),
-        exit_status: int = 0,
-    ) -> Timing:
-        """Judge the workload's whole range, reusing nothing but the parsed dbt project."""
-        return self.verify_again(made, lake, served, [*options, "--full-refresh"], exit_status)
+    def verify(self, made: Workload, lake: str | Path, options: Command, exit_status: int = 0) -> Timing:
+        """Judge the workload's whole range, reusing no earlier result."""
+        return self.verify_again(made, lake, [*options, "--full-refresh"], exit_status)
 
     def verify_again(
-        self,
-        made: Workload,
-        lake: str | Path,
-        served: str | Path,
-        options: Command = (),
-        exit_status: int = 0,
+        self, made: Workload, lake: str | Path, options: Command, exit_status: int = 0
     ) -> Timing:
-        scope: Command = ["--from", made.first, "--to", made.last, "--workdir", self.scratch / "work"]
-        arguments: Command = ["--lake", lake, "--served", served, *scope, "--json", *options]
-        return self.product("verify", *arguments, exit_status=exit_status)
+        scope: Command = ["--from", made.first, "--to", made.last, "--workdir", self.workdir]
+        return self.product("verify", "--lake", lake, *scope, "--json", *options, exit_status=exit_status)

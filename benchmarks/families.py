@@ -23,6 +23,17 @@ def _events(source: str, role: str, condition: str) -> str:
         from_base64(data_xdr) as data_xdr from contract_events where {condition}"""
 
 
+def _groups(source: str, condition: str) -> str:
+    return f"""select '{source}' as source, 'pool' as role, contract_id,
+        contract_id || ',' || contract_id as tokens,
+        list(event_index::bigint order by event_index) as event_indexes,
+        list(list_reduce({TOPICS}, lambda left_part, topic: left_part || topic) order by event_index)
+            as topics_xdr,
+        list(from_base64(data_xdr) order by event_index) as data_xdr,
+        ''::blob as call_xdr, []::blob[] as changed_keys_xdr
+        from contract_events where {condition} group by tx_hash, contract_id"""
+
+
 FAMILIES = {
     "sdex": Family(
         "busy",
@@ -45,17 +56,8 @@ FAMILIES = {
     "aquarius": Family(
         "swaps", "decode_events", _events("aquarius", "pool", "topic_0_sym = 'trade'"), *TRADE
     ),
-    "soroswap": Family(
-        "swaps",
-        "decode_operations",
-        f"""select 'soroswap' as source, 'pool' as role, contract_id, contract_id || ',' || contract_id as tokens,
-            list(event_index::bigint order by event_index) as event_indexes,
-            list(list_reduce({TOPICS}, lambda joined, topic: joined || topic) order by event_index) as topics_xdr,
-            list(from_base64(data_xdr) order by event_index) as data_xdr,
-            ''::blob as call_xdr, []::blob[] as changed_keys_xdr
-        from contract_events where topic_0_sym = '' group by tx_hash, contract_id""",
-        *TRADE,
-    ),
+    "soroswap": Family("swaps", "decode_operations", _groups("soroswap", "topic_0_sym = ''"), *TRADE),
+    "plugin": Family("swaps", "decode_operations", _groups("plugin", "topic_0_sym = 'trade'"), *TRADE),
     "soroswap-router": Family(
         "swaps",
         "decode_calls",

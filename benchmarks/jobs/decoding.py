@@ -15,7 +15,7 @@ from benchmarks.workload.lake_schema import SCHEMAS
 
 def udf_against_sdk(bench: Bench) -> Iterator[Row]:
     for source in ("sdex", "sep41_transfers"):
-        ours = _through_udf(bench, source)
+        ours = through_udf(bench, source)
         theirs = run([*python_module("peers.sdk_decode"), source, decoder_inputs(bench, source)], cores=1)
         require_same("stellar-sdk", ours.counts, theirs.counts)
         job = f"Decode {source} through the DuckDB UDF, {ours.counts['inputs']:,} inputs, one core"
@@ -24,7 +24,7 @@ def udf_against_sdk(bench: Bench) -> Iterator[Row]:
 
 def decoder_families(bench: Bench) -> Iterator[Row]:
     for source, family in FAMILIES.items():
-        timing = _through_udf(bench, source)
+        timing = through_udf(bench, source)
         inputs, rows = timing.counts["inputs"], timing.counts["rows"]
         if family.mix == "swaps" and rows != inputs:
             raise Failed(f"{source} decoded {rows} of {inputs} swaps.")
@@ -35,7 +35,7 @@ def decoder_families(bench: Bench) -> Iterator[Row]:
 def decoder_inputs(bench: Bench, source: str) -> Path:
     family = FAMILIES[source]
     lake = bench.workload(bench.sample, family.mix).stellarindex_lake
-    file = bench.scratch / f"inputs-{source}.parquet"
+    file = bench.scratch / f"{source}.parquet"
     with duckdb.connect() as connection:
         for table in SCHEMAS:
             connection.read_parquet(str(lake / f"{table}.parquet")).create_view(table)
@@ -44,6 +44,6 @@ def decoder_inputs(bench: Bench, source: str) -> Path:
 
 
 @cache
-def _through_udf(bench: Bench, source: str) -> Timing:
+def through_udf(bench: Bench, source: str) -> Timing:
     command = [*python_module("programs.udf_decode"), source, decoder_inputs(bench, source)]
     return median(bench.repeats, lambda: run(command, cores=1).inner)

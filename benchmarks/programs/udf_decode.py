@@ -4,20 +4,23 @@ Usage: python -m benchmarks.programs.udf_decode SOURCE INPUT.parquet
 """
 
 import json
+import os
 import sys
 import time
+from pathlib import Path
 
 import duckdb
 
 from benchmarks.families import FAMILIES
-from stellar_completeness.decoders.catalogue import load_catalogue
+from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, load_catalogue
 from stellar_completeness.engines.duckdb_plugin import register_udfs
 from stellar_completeness.engines.duckdb_store import NO_DOWNLOADS
 
 
 def main(source: str, file: str) -> None:
     family = FAMILIES[source]
-    columns = list(load_catalogue()[source].row_kinds[family.row_kind])
+    plugin = os.environ[PLUGINS_VARIABLE] = str(Path(__file__).with_name("plugin.py"))
+    columns = list(load_catalogue([plugin])[source].row_kinds[family.row_kind])
     amount, *texts = (f"field_values[{columns.index(name) + 1}]" for name in (family.amount, *family.texts))
     connection = duckdb.connect(config={**NO_DOWNLOADS, "threads": 1})
     register_udfs(connection)

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.workload import ledgers
-from benchmarks.workload.ledgers import Ledger, Placed, close_time
 from benchmarks.workload.lake_schema import SCHEMAS, SORT_KEYS
+from benchmarks.workload.ledgers import Ledger, Placed, close_time
 from benchmarks.workload.tables import table
 from benchmarks.workload.templates import Integers, Xdr, as_base64, as_hex, pack
 from benchmarks.workload.transactions import Run, operation_body, operation_result
