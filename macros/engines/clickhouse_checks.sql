@@ -46,10 +46,6 @@
             ~ "or in the user's settings profile: " ~ mends | sort | join(', ') ~ '.') %}
     {% endif %}
 
-    {% set grants = 'show row policies on *.*, select on system.row_policies, select on system.parts, select on system.processes' %}
-    {% if not run_query('check grant ' ~ grants)[0][0] | int %}
-        {% do stop('This user cannot see what the checks need. Run: grant ' ~ grants ~ ' to ' ~ target.user) %}
-    {% endif %}
     {% if not run_query("select count(*) from system.functions where name = 'stellar_plan_run'")[0][0] %}
         {% do stop('This ClickHouse has no stellar_ functions. On the server, run `stellar-completeness install-udfs '
             ~ '--clickhouse-dir /etc/clickhouse-server --scripts-dir /var/lib/clickhouse/user_scripts`.') %}

@@ -74,5 +74,5 @@
     {% do adapter.execute(
         'insert into ' ~ lease_table() ~ " select '" ~ invocation_id ~ "', " ~ form('clock') ~ ', ' ~ is_release | lower, auto_begin=true
     ) %}
-    {% do commit() %}
+    {% do adapter.commit() %}
 {% endmacro %}

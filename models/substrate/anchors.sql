@@ -82,7 +82,7 @@ numbered as (
         compared.*,
         case
             when is_match then ledger_sequence - dense_rank() over (partition by origin, is_match order by ledger_sequence)
-            else sum(case when is_match then 1 else 0 end) over (partition by origin order by ledger_sequence)
+            else cast(sum(case when is_match then 1 else 0 end) over (partition by origin order by ledger_sequence) as bigint)
         end as stretch
     from compared
 ),

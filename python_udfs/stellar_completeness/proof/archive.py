@@ -25,6 +25,7 @@ HASH, HEADER = slice(0, 32), slice(32, -4)
 
 class State(BaseModel):
     passphrase: str | None = Field(default=None, alias="networkPassphrase")
+    last_ledger: int = Field(alias="currentLedger")
 
 
 class Archive:
@@ -78,8 +79,9 @@ def _hashes_to_compare(archive: Archive, passphrase: str, lake: dict[int, str]) 
             f"The archive {archive.address} is of the network {name_of(state.passphrase)!r}, "
             f"not {name_of(passphrase)!r}."
         )
-    ledgers = sorted(lake)
-    # An archive trails the network, and a mirror may hold only part of history.
+    # An archive trails the network, and some hosts refuse a request for a file that they lack.
+    ledgers = sorted(ledger for ledger in lake if not state or ledger <= state.last_ledger)
+    # A mirror may hold only part of history.
     held = next((place for place in _places_to_try(len(ledgers)) if archive.hash_of(ledgers[place])), None)
     if held is None:
         if ledgers and not state:

@@ -41,9 +41,9 @@ def incomplete(watermark, *findings, **snapshot):
     return Expectation("incomplete", watermark, findings, snapshot)
 
 
-def unverified(*mentions):
+def unverified(watermark, *mentions):
     """`mentions` must all occur in the reason."""
-    return Expectation("unverified", mentions=mentions)
+    return Expectation("unverified", snapshot={"watermark_ledger": watermark}, mentions=mentions)
 
 
 def finding(kind, first, last=None, **columns):

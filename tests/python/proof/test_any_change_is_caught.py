@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from random import Random
+from shutil import copytree
 
 import pytest
 from stellar_sdk import xdr
@@ -13,6 +14,8 @@ from fixtures.lake_rows import LakeRows, load_ledgers
 from fixtures.operations import Atom, Call, Event, Payment, Trade, emit
 from fixtures.transactions import Tx
 from fixtures.values import ALICE, TOKEN_A, TOKEN_B, address, digest, i128, string, struct, symbol
+
+pytestmark = pytest.mark.xdist_group("proof")
 
 SEED = int(os.environ.get("STELLAR_COMPLETENESS_SEED", "1"))
 # The empty ledgers on either side of a damaged one take any row that is moved.
@@ -140,9 +143,13 @@ def damaged(tmp_path_factory):
     return lake.save(), {ledger: name for ledger, (name, _) in planned.items()}
 
 
-def test_every_damaged_ledger_is_a_hash_mismatch_and_no_other(judge, damaged):
+@pytest.mark.parametrize("engine", ["duckdb", pytest.param("clickhouse", marks=pytest.mark.clickhouse)])
+def test_every_damaged_ledger_is_a_hash_mismatch_and_no_other(judge, damaged, engine, request):
     lake, names = damaged
-    outcome = judge(lake, from_ledger=Chain.first, range_size=100)
+    if engine == "clickhouse":
+        server = request.getfixturevalue("clickhouse")
+        lake = server.url("default", folder=copytree(lake, server.lakes / "cells"), work_schema="cells_work")
+    outcome = judge(lake, from_ledger=Chain.first, range_size=500)
     caught = {first for first, _ in outcome.spans("soroswap", "hash_mismatch")}
     assert len(names) > 300
     assert [name for ledger, name in names.items() if ledger not in caught] == ["intact"] * 3

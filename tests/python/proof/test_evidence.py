@@ -17,6 +17,8 @@ from fixtures.scenarios.soroswap import PAIR, new_pair, swap, sync
 from fixtures.values import BOB, USD, account, asset, contract
 from stellar_completeness.errors import UserError
 
+pytestmark = pytest.mark.xdist_group("proof")
+
 FIRST = Chain.first
 APP, ISSUER = contract("app"), asset(USD).issuer
 

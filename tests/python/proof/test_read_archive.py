@@ -60,7 +60,13 @@ def test_both_sides_of_a_fork_are_read_in_a_few_requests(chain, archive, fork):
     assert len(archive.requests) <= 8
 
 
-def test_an_archive_that_trails_the_lake_gives_its_newest_checkpoint(chain, archive):
+def test_nothing_above_an_archives_stated_ledger_is_asked_for(chain, archive):
+    assert max(read(archive.url, checkpoints(chain, last=chain.last + 1000))) == chain.last
+    assert len(archive.requests) == 2
+
+
+def test_a_mirror_with_no_state_file_is_searched_for_its_newest_checkpoint(chain, files, archive):
+    del files[".well-known/stellar-history.json"]
     assert max(read(archive.url, checkpoints(chain, last=chain.last + 100_000))) == chain.last
     assert len(archive.requests) < 30
 

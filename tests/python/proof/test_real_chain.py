@@ -16,6 +16,8 @@ from stellar_completeness.engines.duckdb_plugin import register_udfs
 from stellar_completeness.lake.inputs import RawObject
 from stellar_completeness.lake.loader import load
 
+pytestmark = pytest.mark.xdist_group("proof")
+
 FIRST, LAST = 63092987, 63093001
 
 

@@ -1,11 +1,14 @@
 """Runs in which both sides agree, but the lake cannot speak for the source."""
 
+from dataclasses import replace
+
 from faults.builds import Build
-from faults.expectations import unverified
+from faults.expectations import complete, unverified
 from faults.stage import FIRST
-from fixtures.damage import drop
+from fixtures.damage import drop_served_ledgers
 from fixtures.operations import emit
-from fixtures.scenarios import soroswap, tokens
+from fixtures.scenarios import blend, exchanges, soroswap, tokens
+from fixtures.scenarios.common import alice, amounts, named, token_a
 from fixtures.values import contract
 
 
@@ -15,7 +18,7 @@ def the_others_play(stage):
 
 BUILD = Build(
     "unsure",
-    ["comet", "sdex", "sep41_transfers", "soroswap"],
+    ["aquarius", "blend", "comet", "sdex", "sep41_transfers", "soroswap", "sushiswap_v3"],
     settings={"from_ledger": FIRST},
     chain={"meta_version": 3},
     before_runs=[the_others_play],
@@ -23,16 +26,37 @@ BUILD = Build(
 case = BUILD.case
 
 
-@case(47, "soroswap")
-def unknown_pools_trade_after_from_and_nothing_is_served(stage):
-    pairs = [contract("old pair"), contract("older pair")]
-    stage.close(*(emit(soroswap.sync(pair), soroswap.swap(1, 2, pair=pair)) for pair in pairs))
-    drop(stage.deployment, *stage.rows("soroswap"))
-    return unverified(*pairs)
+def unknown_pools(stage, *events):
+    ledger = stage.close(*map(emit, events)).sequence
+    drop_served_ledgers(stage.deployment, ledger, ledger)
+    return unverified(ledger - 1, *(event.contract for event in events))
 
 
 @case(48, "sep41_transfers")
 def the_meta_carries_no_events_of_classic_operations(stage):
-    stage.close(tokens.payment(5), emit(tokens.transfer(6)))
+    ledger = stage.close(tokens.payment(5), emit(tokens.transfer(6))).sequence
     assert [row["amount"] for row in stage.rows("sep41_transfers")] == [6]
-    return unverified("classic")
+    return unverified(ledger - 1, "classic")
+
+
+@case(47, "soroswap")
+def unknown_pools_trade_after_from_and_nothing_is_served(stage):
+    return unknown_pools(stage, *(soroswap.swap(1, 2, pair=contract(name)) for name in ("old", "older")))
+
+
+@case(47, "sushiswap_v3")
+def an_unknown_pool_trades_in_a_shape_that_other_protocols_share(stage):
+    return unknown_pools(stage, replace(exchanges.sushi_swap(1, -2), contract=contract("old sushi pool")))
+
+
+@case(47, "blend")
+def an_unknown_pool_only_withdraws_as_the_backstop_also_does(stage):
+    return unknown_pools(
+        stage, named(contract("old blend pool"), "withdraw", [token_a, alice], amounts(1, 2))
+    )
+
+
+@case(39, "aquarius")
+def a_shared_shape_comes_from_a_contract_of_another_protocol(stage):
+    stage.close(next(blend.blend_backstop(1, stage.chain.next_close_time)))
+    return complete()

@@ -1,4 +1,6 @@
+import io
 import json
+import re
 import subprocess
 import sys
 import time
@@ -270,6 +272,15 @@ def test_requests_run_at_once_but_only_so_far_ahead_of_the_reader(web, monkeypat
     assert next(objects).name == "Ledger 984"
     objects.close()
     assert len(web.requests) == 8
+
+
+def test_a_terminal_is_shown_the_size_and_the_time_left(web, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    for _ in downloading.download(open_source(web.lake_url, 0, False, None), [range(990, 994)]):
+        time.sleep(0.11)
+    assert re.search(r"/4 \[\d\d:\d\d<\d\d:\d\d, .*B of about [\d.]+kB", terminal.getvalue())
 
 
 def test_a_load_killed_midway_resumes(s3, bucket, load, held, lake):
