@@ -10,6 +10,16 @@ sources_of_assets as (
     {{ sources_of_assets() }}
 ),
 
+-- Where protocols share a shape, a contract that is known to be of one of them is no pool of the others.
+explained_shapes as (
+    select
+        gate.contract_id as contract_id,
+        matches.description as description
+    from {{ ref('source_contracts') }} as gate
+    inner join {{ ref('shape_matches') }} as matches on gate.source = matches.source and gate.role = matches.role
+    where matches.is_shared
+),
+
 -- A run that starts after a factory did may not know its pools, so it cannot dismiss a contract that acts like one.
 possible_pools as (
     select
@@ -22,7 +32,10 @@ possible_pools as (
         on {{ same_shape('shapes', 'matches') }}
     inner join scopes on matches.source = scopes.source
     where
-        matches.is_specific
+        matches.suggests_child
+        and (shapes.contract_id, matches.description) not in (
+            select explained_shapes.contract_id, explained_shapes.description from explained_shapes
+        )
         and not scopes.is_full_history
         and shapes.last_ledger >= scopes.genesis_ledger
         and matches.source in (select source from ({{ factory_roles() }}) as factories)

@@ -71,13 +71,13 @@ UDFS = (
     Udf("read_cells", "plan.cells", {"kind": TEXT, "cell": TEXT, "delimiter": TEXT, "place": TEXT}, TEXT),
     # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
     # topics where their text is part of the shape. One row describes it, with a null source; one more
-    # follows for each source and role that matches it. `is_specific`: the match suggests a child of
-    # that source, since it is no mere token event and no other source declares the shape.
+    # follows for each source and role that matches it. `suggests_child`: that source's children emit
+    # it, and it is no mere token event. `is_shared`: another protocol declares it too.
     Udf(
         "recognize_shapes",
         "decoders.recognition",
         {"topic_types": TEXT, "topic_0": BYTES, "topic_1": BYTES, "body_type": INTEGER},
-        rows(description=TEXT, source=TEXT, role=TEXT, is_specific=BOOLEAN),
+        rows(description=TEXT, source=TEXT, role=TEXT, suggests_child=BOOLEAN, is_shared=BOOLEAN),
     ),
     Udf(
         "decode_events",

@@ -17,7 +17,8 @@ from stellar_completeness.decoders.tokens import token_events
 
 _ROWS = pa.list_(
     pa.struct(
-        {"description": pa.string(), "source": pa.string(), "role": pa.string(), "is_specific": pa.bool_()}
+        dict.fromkeys(("description", "source", "role"), pa.string())
+        | dict.fromkeys(("suggests_child", "is_shared"), pa.bool_())
     )
 )
 _ANY_TOKEN = Source("token", declarations=token_events())
@@ -26,7 +27,8 @@ _ANY_TOKEN = Source("token", declarations=token_events())
 class Claim(NamedTuple):
     source: str
     role: str
-    is_specific: bool  # an unknown contract that emits the shape may well be a child of this source
+    suggests_child: bool  # an unknown contract that emits the shape may well be a child of this source
+    is_shared: bool  # another protocol declares the shape too
 
 
 def recognize_shapes(
@@ -44,11 +46,11 @@ def _rows(
     topic_0: bytes | None,
     topic_1: bytes | None,
     body_type: int | None,
-) -> list[tuple[str, str | None, str | None, bool]]:
+) -> list[tuple[str, str | None, str | None, bool, bool]]:
     numbers = tuple(int(number) if number.isdecimal() else -1 for number in types.split(",")) if types else ()
     shape = Shape.of(numbers, _text(topic_0), _text(topic_1), -1 if body_type is None else body_type)
     description = str(shape)
-    return [(description, None, None, False), *((description, *claim) for claim in _claims(sources, shape))]
+    return [(description, None, None, False, False), *((description, *claim) for claim in _claims(sources, shape))]
 
 
 def _text(xdr: bytes | None) -> bytes:
@@ -70,6 +72,6 @@ def _claims(sources: Iterable[Source], shape: Shape) -> list[Claim]:
     found = []
     for source, role, is_named in matches:
         is_child = role in (source.default_role, *source.child_roles)
-        is_shared = is_token_event or (source.name in rivals and len(rivals) > 1)
-        found.append(Claim(source.name, role, is_named and is_child and not is_shared))
+        is_shared = source.name in rivals and len(rivals) > 1
+        found.append(Claim(source.name, role, is_named and is_child and not is_token_event, is_shared))
     return found

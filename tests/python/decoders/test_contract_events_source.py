@@ -78,9 +78,9 @@ def test_event_with_any_number_of_topics_gives_one_row(count):
     assert decode("contract_events", "contract", topics, VOID) == [expected]
 
 
-def test_any_shape_is_claimed_but_never_as_specific():
+def test_any_shape_is_claimed_but_never_suggests_a_child():
     (_, claim) = recognize([symbol("never_seen"), u32(1)], VOID)
-    assert (claim["source"], claim["role"], claim["is_specific"]) == ("contract_events", "contract", False)
+    assert (claim["source"], claim["role"], claim["suggests_child"]) == ("contract_events", "contract", False)
 
 
 def test_only_the_columns_asked_for_are_filled():

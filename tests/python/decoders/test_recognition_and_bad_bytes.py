@@ -17,7 +17,8 @@ TRADE, AMOUNTS = [symbol("trade"), A, A, A], vec(i128(1), i128(2), i128(3))
 
 
 def specific(topics, body):
-    return [(row["source"], row["role"]) for row in recognize(topics, body) if row["is_specific"]]
+    claims = recognize(topics, body)
+    return [(row["source"], row["role"]) for row in claims if row["suggests_child"] and not row["is_shared"]]
 
 
 def test_value_types_are_those_of_the_sdk():

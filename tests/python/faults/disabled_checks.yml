@@ -101,7 +101,7 @@ the loaded range as a witness:
   put: "1"
   tests: duckdb-02-sdex and empty
 unknown pools:
-  {file: source_limits.sql, find: matches.is_specific, put: "false", tests: duckdb-47}
+  {file: source_limits.sql, find: matches.suggests_child, put: "false", tests: duckdb-47}
 meta without classic events:
   {file: source_limits.sql, find: census.fault <> 'mismatch', put: "false", tests: duckdb-48}
 projection failures move the watermark:
