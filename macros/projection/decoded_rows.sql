@@ -42,7 +42,7 @@ every_family as (
     {%- endfor %}
 ),
 
-decoded as {{ form('read_once') }} (
+decoded as (
     select
         {%- for column in ['source', 'ledger_sequence', 'tx_hash', 'op_index', 'event_index', 'item_index', 'contract_id',
             'operation_source', 'row_kind', 'problem', 'field_values'] %}

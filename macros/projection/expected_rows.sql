@@ -13,12 +13,7 @@ expected_rows as (
 {%- else -%}
 {{ decoded_rows(only) }},
 
-expected_rows as (
-    select source, cast(0 as bigint) as target_id, ledger_sequence, tx_hash, op_index, event_index, contract_id, problem as row_text
-    from decoded
-    where problem is not null
 {{ once('expected_targets') }}
-)
 {%- endif -%}
 {%- endmacro %}
 
@@ -30,14 +25,42 @@ expected_rows as (
 {% endmacro %}
 
 
-{% macro expected_targets() %}
+{# `decoded` is named once, whatever the number of targets: ClickHouse plans a CTE again at each mention. #}
+{% macro expected_targets() -%}
 {%- set forms = sql_forms() -%}
-{%- for target in plan().targets %}
-    {%- set columns = [] -%}
-    {%- set fields = {} -%}
-    {%- for field in target.fields %}{% do fields.update({field.name: 'field_values[' ~ field.position ~ ']'}) %}{% endfor -%}
+{%- set routes = [] -%}
+{%- for target in plan().targets -%}
+    {%- do routes.append({'route_source': target.source, 'route_kind': target.row_kind, 'route_target_id': target.id}) -%}
+{%- endfor -%}
+routes as (
+    {{ literal_rows({'route_source': 'text', 'route_kind': 'text', 'route_target_id': 'bigint'}, routes) }}
+),
+
+expected_rows as (
+    select
+        source, coalesce(route_target_id, 0) as target_id, ledger_sequence, tx_hash, op_index, event_index, contract_id,
+        case
+        {%- for target in plan().targets %}
+        when route_target_id = {{ target.id }} then -- {{ target.source }} in {{ target.table | replace('\n', ' ') }}
+        {{ expected_text(target, forms) }}
+        {%- endfor %}
+        else problem
+        end as row_text
+    from decoded
+    left join routes on decoded.source = routes.route_source and case when decoded.problem is null then decoded.row_kind end = routes.route_kind
+    where problem is not null or route_target_id is not null
+)
+{%- endmacro %}
+
+
+{% macro expected_text(target, forms) -%}
+    {%- set columns, texts, values = [], {}, {} -%}
+    {%- for field in target.fields -%}
+        {%- do texts.update({field.name: 'field_values[' ~ field.position ~ ']'}) -%}
+        {%- do values.update({field.name: forms.get('number_' ~ field.type, '{0}').format(texts[field.name])}) -%}
+    {%- endfor -%}
     {%- for column in target.columns -%}
-        {%- set value = column.expected if column.expected.isidentifier() else layout_sql(column.expected, forms) -%}
+        {%- set value = values.get(column.expected, column.expected) if column.expected.isidentifier() else decoded_sql(column.expected, values, forms) -%}
         {%- if column.type == 'time' -%}
             {%- set text = 'cast((' ~ value ~ ') * 1000 as text)' -%}
         {%- elif column.type == 'float' -%}
@@ -45,22 +68,19 @@ expected_rows as (
         {%- elif column.type in ('boolean', 'json') -%}
             {%- set text = forms['served_' ~ column.type].format(value) -%}
         {%- else -%}
-            {%- set text = fields.get(value) or 'cast(' ~ value ~ ' as text)' -%}
+            {%- set text = texts.get(column.expected) or 'cast(' ~ value ~ ' as text)' -%}
         {%- endif -%}
         {%- do columns.append(dict(column, text=text)) -%}
-    {%- endfor %}
-    union all -- {{ target.source }} in {{ target.table | replace('\n', ' ') }}
-    select
-        source, {{ target.id }}, ledger_sequence, tx_hash, op_index, event_index, contract_id,
-        {% if target.write_filter %}case when {{ layout_sql(target.write_filter, forms) }} then {% endif -%}
-        {{ row_text(columns, forms) }}{{ ' end' if target.write_filter }}
-    from (
-        select decoded.*
-        {%- for field in target.fields %},
-            {{ forms.get('number_' ~ field.type, '{0}').format(fields[field.name]) }} as "{{ field.name }}"
-        {%- endfor %}
-        from decoded
-        where source = '{{ target.source }}' and row_kind = '{{ target.row_kind }}' and problem is null
-    ) as {{ target.row_kind }}_rows
-{%- endfor %}
+    {%- endfor -%}
+    {% if target.write_filter %}case when {{ decoded_sql(target.write_filter, values, forms) }} then {% endif -%}
+    {{ row_text(columns, forms) }}{{ ' end' if target.write_filter }}
+{%- endmacro %}
+
+
+{# A layout's SQL over decoded columns, with each column's value in place of its name. Text, types and the names
+   of functions stay as they are. #}
+{% macro decoded_sql(expression, values, forms) -%}
+    {%- for piece in modules.re.split("(?i)('[^']*'|\\bas\\s+\\w+|\\w+\\s*\\(|\"\\w+\"|\\w+)", layout_sql(expression, forms)) -%}
+        {{ values.get(piece.strip('"'), piece) }}
+    {%- endfor -%}
 {%- endmacro %}

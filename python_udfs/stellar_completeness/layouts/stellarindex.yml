@@ -41,7 +41,7 @@ tables:
     source: sdex
     rows: trade
     # Trades with one zero amount are stored for recent ledgers only, so both sides leave them out.
-    filter: source = 'sdex' and base_amount is distinct from '0' and quote_amount is distinct from '0'
+    filter: source = 'sdex' and coalesce(base_amount <> '0', true) and coalesce(quote_amount <> '0', true)
     write_filter: base_amount > 0 and quote_amount > 0 and base_asset <> quote_asset and has_plain_codes = 'true'
     key: &packed_key [tx_hash, op_index]
     columns: &trade
