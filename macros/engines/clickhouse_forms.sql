@@ -1,4 +1,5 @@
-{# ClickHouse's spelling of the forms in sql_forms.sql. Text and bytes are one type there. #}
+{# ClickHouse's spelling of the forms in sql_forms.sql. Text and bytes are one type there.
+   No type holds both i256 and u256, so a u256 from 2^255 up is held at the largest Int256, where it would wrap. #}
 
 {% macro clickhouse__sql_forms() %}
     {{ return({
@@ -26,7 +27,7 @@
         'drop_table': 'drop table if exists {0}',
 
         'number_integer': 'toInt256OrNull({0})',
-        'number_wide_integer': 'toInt256OrNull({0})',
+        'number_wide_integer': "if(match({0}, '^[0-9]') and coalesce(toInt256OrNull({0}), -1) < 0, toInt256('" ~ (2 ** 255 - 1) ~ "'), toInt256OrNull({0}))",
         'number_time': 'toInt128OrNull({0})',
 
         'expected_float': "reinterpretAsInt64(toFloat64(concat({0}, 'e-{1}')))",

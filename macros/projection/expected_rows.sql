@@ -58,6 +58,7 @@ expected_rows as (
     {%- for field in target.fields -%}
         {%- do texts.update({field.name: 'field_values[' ~ field.position ~ ']'}) -%}
         {%- do values.update({field.name: forms.get('number_' ~ field.type, '{0}').format(texts[field.name])}) -%}
+        {%- do values.update({field.name ~ '__text': texts[field.name]}) -%}
     {%- endfor -%}
     {%- for column in target.columns -%}
         {%- set value = values.get(column.expected, column.expected) if column.expected.isidentifier() else decoded_sql(column.expected, values, forms) -%}
@@ -80,7 +81,10 @@ expected_rows as (
 {# A layout's SQL over decoded columns, with each column's value in place of its name. Text, types and the names
    of functions stay as they are. #}
 {% macro decoded_sql(expression, values, forms) -%}
-    {%- for piece in modules.re.split("(?i)('[^']*'|\\bas\\s+\\w+|\\w+\\s*\\(|\"\\w+\"|\\w+)", layout_sql(expression, forms)) -%}
+    {#- A field's own text is exact, even where the engine's widest number is not. -#}
+    {%- set sql = namespace(text=layout_sql(expression, forms)) -%}
+    {%- for name in values %}{% set sql.text = sql.text.replace('cast(' ~ name ~ ' as text)', name ~ '__text') %}{% endfor -%}
+    {%- for piece in modules.re.split("(?i)('[^']*'|\\bas\\s+\\w+|\\w+\\s*\\(|\"\\w+\"|\\w+)", sql.text) -%}
         {{ values.get(piece.strip('"'), piece) }}
     {%- endfor -%}
 {%- endmacro %}

@@ -105,8 +105,15 @@ def test_rows_at_the_edge_of_every_rule_are_complete(kind, request, tmp_path_fac
     chain, folder = Chain(), tmp_path_factory.mktemp(f"{kind.name}_rules")
     chain.close(*edge_cases(chain.next_close_time))
     scope = {"sources": SOURCES, "from_ledger": chain.first, "to_ledger": chain.last, "network": "pubnet"}
+    deployment = deploy(chain)
+    if kind is CLICKHOUSE:
+        # Its tables are otherwise given Int256, which cannot hold the largest price.
+        prices = deployment.served["oracle_updates"]
+        prices.columns = prices.columns | {"price": "text"}
+        for row in prices.rows:
+            row["price"] = str(row["price"])
 
-    verdict = verify(scope | kind.install(deploy(chain), folder, request.getfixturevalue), folder / "work")
+    verdict = verify(scope | kind.install(deployment, folder, request.getfixturevalue), folder / "work")
 
-    assert verdict.findings == []
+    assert verdict.findings == [], verdict.text
     assert [row["source"] for row in verdict.sources if row["status"] == "complete"] == SOURCES
