@@ -147,7 +147,8 @@ def test_literal_that_is_no_part_of_the_shape_is_checked_while_decoding(read):
 
 def test_one_event_can_give_a_row_and_an_announcement(plugin):
     plugin(
-        'S = Source("s", "", [event("e", body=address("a"), rows="r", constants={"c": "é"}, announces=Child("a", "pool"))])'
+        'S = Source("s", "", [event("e", body=address("a"), rows="r", constants={"c": "é"},'
+        ' announces=Child("a", "pool"))])'
     )
     assert decode("s", "contract", [symbol("e")], A) == [
         {"kind": "r", "event_name": "e", "a": ALICE, "c": "é"},

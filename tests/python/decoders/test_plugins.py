@@ -11,7 +11,15 @@ from fixtures.values import ALICE, VOID, address, binary, i128, string, struct, 
 from stellar_completeness.decoders.catalogue import fingerprint, load_catalogue
 from stellar_completeness.errors import UserError
 
-COLUMNS = '{"t": "text", "i": "integer", "w": "wide_integer", "b": "boolean", "h": "hex", "a": "array", "j": "json"}'
+COLUMNS = {
+    "t": "text",
+    "i": "integer",
+    "w": "wide_integer",
+    "b": "boolean",
+    "h": "hex",
+    "a": "array",
+    "j": "json",
+}
 
 
 @pytest.fixture
@@ -67,7 +75,8 @@ def test_function_that_raises_or_gives_a_bad_row_makes_the_event_undecodable(fun
 
 def test_function_takes_only_the_shapes_it_declares_and_shares_a_batch(plugin):
     plugin(
-        'S = Source("s", "", [event("x", decode=lambda e: [Row("r", n=e.value)] if e.value else None)], makes={"r": {"n": "integer"}})'
+        'S = Source("s", "", [event("x", decode=lambda e: [Row("r", n=e.value)] if e.value else None)],'
+        ' makes={"r": {"n": "integer"}})'
     )
     sources, names = ["s", "s", "aquarius", "s"], ["x", "y", "kill_swap", "x"]
     topics, bodies = [[raw(symbol(name))] for name in names], [raw(u32(n)) for n in (7, 7, 7, 0)]
@@ -83,7 +92,8 @@ def describe(operation):
     yield record.row("r", t=repr((record.values, operation.call, operation.changed_keys)))
 
 BODY = [u32("n"), boolean("b"), binary("h"), optional(u32("o")), joined(u32("a"))]
-S = Source("s", "", [event("x", body=BODY, record="x")], combine=describe, makes={"r": {"t": "text"}}, needs_call=True)
+EVENTS = [event("x", body=BODY, record="x")]
+S = Source("s", "", EVENTS, combine=describe, makes={"r": {"t": "text"}}, needs_call=True)
 """
 RECORDED = [([symbol("x")], vec(u32(1), scval.to_bool(False), binary(b"z")))]
 
@@ -107,7 +117,8 @@ def test_group_whose_call_or_keys_are_malformed_is_a_problem(plugin, damage):
 def test_calls_can_feed_a_group_function(plugin):
     total = 'lambda o: [Row("r", n=sum(record["n"] + record["is_top_level"] for record in o.records))]'
     plugin(
-        f'S = Source("s", "", [call("f", each(u32("n")), record="x")], combine={total}, makes={{"r": {{"n": "integer"}}}})'
+        f'S = Source("s", "", [call("f", each(u32("n")), record="x")], combine={total},'
+        ' makes={"r": {"n": "integer"}})'
     )
     (rows,) = run("decode_calls", ["s"], [POOL], [raw(Call(POOL, "f", [u32(10), u32(20)]).body())])
     assert named("s", rows) == [{"kind": "r", "n": "32"}]
