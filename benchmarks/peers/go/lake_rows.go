@@ -31,7 +31,8 @@ type transactionRow struct {
 	IsSuccessful bool   `parquet:"is_successful"`
 	Envelope     []byte `parquet:"envelope_xdr"`
 	Result       []byte `parquet:"result_xdr"`
-	ReturnValue  []byte `parquet:"return_value_xdr,optional"`
+	// With an optional slice, parquet-go writes some nulls as empty values.
+	ReturnValue *[]byte `parquet:"return_value_xdr"`
 }
 
 type eventRow struct {
@@ -89,7 +90,7 @@ func (r *lakeRows) read(meta xdr.LedgerCloseMetaView) {
 			})
 			r.readEvents(row, tx.ContractEvents)
 			if operations.MustAt(0).MustBody().MustType() == xdr.OperationTypeInvokeHostFunction {
-				row.ReturnValue = r.readCall(row, xdr.TransactionMetaView(tx.Meta).MustV4())
+				row.ReturnValue = new(r.readCall(row, xdr.TransactionMetaView(tx.Meta).MustV4()))
 			}
 		}
 		r.transactions = append(r.transactions, row)
