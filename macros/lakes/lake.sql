@@ -65,11 +65,25 @@
     {%- set table = plan().lake.tables[name] -%}
     select {{ ([table.ledger] + table.key + table.columns) | join(', ') }}
     from {{ stored_rows(name, only) }}
+    /* for copies */
         and {{ table.ledger }} not in ({{ copies }})
     union all
     {{ latest_rows(name, copies, only) }}
+    /* end for copies */
+    {%- do run_state().update({'copied_ledgers': ref('copied_ledgers')}) -%}
     {%- endif -%}
 {%- endmacro %}
+
+
+{# In a batch with no copies, the marked part of lake_rows() changes no row, and misleads the query planner. #}
+{% macro without_needless_copy_removal(query, first, last) %}
+    {% if '/* end for copies */' in query and not run_query(
+        'select count(*) from ' ~ run_state().copied_ledgers ~ ' where ledger_sequence between ' ~ first ~ ' and ' ~ last
+    )[0][0] %}
+        {{ return(modules.re.sub('(?s)/\\* for copies \\*/.*?/\\* end for copies \\*/', '', query)) }}
+    {% endif %}
+    {{ return(query) }}
+{% endmacro %}
 
 
 {% macro latest_rows(name, ledgers, only=none) -%}

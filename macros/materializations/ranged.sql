@@ -2,7 +2,7 @@
    memory flat, resumes a stopped run, and reuses the ranges whose inputs have not changed.
 
    The model names its ranges with for_ranges(), and limits every table that it reads with in_batch(). As
-   compiled, the SQL covers all ledgers and runs as it stands; only the two marked bounds change per batch. #}
+   compiled, the SQL covers all ledgers and runs as it stands; a batch changes only what comments mark. #}
 
 {% macro last_possible_ledger() %}{{ return(2147483646) }}{% endmacro %}
 {% macro batch_first() %}{{ return('/* batch first */ 0') }}{% endmacro %}
@@ -14,6 +14,10 @@
 
 {% macro bounded(query, first, last) %}
     {{ return(query | replace(batch_first(), first) | replace(batch_last(), last)) }}
+{% endmacro %}
+
+{% macro batch_sql(query, first, last) %}
+    {{ return(bounded(without_needless_copy_removal(query, first, last), first, last)) }}
 {% endmacro %}
 
 {% macro range_start(ledger) %}
@@ -71,12 +75,12 @@
     {% endif %}
 
     {% if not spans %}
-        {% do create_table(this, literal_rows(declared.columns, []) if declared.columns else bounded(sql, 1, 0)) %}
+        {% do create_table(this, literal_rows(declared.columns, []) if declared.columns else batch_sql(sql, 1, 0)) %}
     {% endif %}
 
     {% for batch in batches %}
         {% set store = create_table if loop.first and not reused else insert_rows %}
-        {% do store(this, bounded(sql, batch.first_ledger, batch.last_ledger)) %}
+        {% do store(this, batch_sql(sql, batch.first_ledger, batch.last_ledger)) %}
         {% if declared.reuse %}
             {% do store(built, 'select range_start, build_key from (' ~ keyed_ranges ~ ') as keyed where range_start between '
                 ~ batch.first_start ~ ' and ' ~ batch.last_ledger) %}

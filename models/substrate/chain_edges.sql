@@ -6,35 +6,49 @@
 {{- for_ranges(ranges_between('first_chain_ledger', 'last_chain_ledger'), reuse=true) }}
 
 with ledgers as (
-    {{ lake('ledgers') }}
-),
-
-linked as (
     select
         ledger_sequence,
         ledger_hash,
         previous_hash,
-        coalesce(
-            ledger_sequence % {{ plan().range_size }} > 0
-            and lag(ledger_sequence, 1, null) over chain_order = ledger_sequence - 1
-            and lag(ledger_hash, 1, null) over chain_order = previous_hash,
-            false
-        ) as is_linked_below,
-        coalesce(
-            (ledger_sequence + 1) % {{ plan().range_size }} > 0
-            and lead(ledger_sequence, 1, null) over chain_order = ledger_sequence + 1
-            and lead(previous_hash, 1, null) over chain_order = ledger_hash,
-            false
-        ) as is_linked_above
-    from ledgers
-    window chain_order as (order by ledger_sequence)
-)
+        false as is_linked_below,
+        false as is_linked_above
+    from ({{ lake('ledgers') }}) as lake_ledgers
+),
 
+-- A link between neighbouring rows is a link in whatever order the rows come. As stored, nearly all neighbours are
+-- linked, so only the few that are left need sorting.
+{% for name, rows, order in [
+    ('unsorted_edges', 'ledgers', ''), ('edges', 'unsorted_edges', 'order by ledger_sequence'),
+] -%}
+{{ name }} as (
+    select * from (
+        select
+            ledger_sequence,
+            ledger_hash,
+            previous_hash,
+            is_linked_below or coalesce(
+                ledger_sequence % {{ plan().range_size }} > 0
+                and lag(ledger_sequence, 1, null) over neighbours = ledger_sequence - 1
+                and lag(ledger_hash, 1, null) over neighbours = previous_hash,
+                false
+            ) as is_linked_below,
+            is_linked_above or coalesce(
+                (ledger_sequence + 1) % {{ plan().range_size }} > 0
+                and lead(ledger_sequence, 1, null) over neighbours = ledger_sequence + 1
+                and lead(previous_hash, 1, null) over neighbours = ledger_hash,
+                false
+            ) as is_linked_above
+        from {{ rows }}
+        window neighbours as ({{ order }})
+    ) as linked
+    where not (is_linked_below and is_linked_above)
+){{ ',' if not loop.last }}
+
+{% endfor -%}
 select
     {{ range_start('ledger_sequence') }} as range_start,
     ledger_sequence,
     {{ hash_text('ledger_hash') }} as ledger_hash,
     {{ hash_text('previous_hash') }} as previous_hash,
     is_linked_below
-from linked
-where not (is_linked_below and is_linked_above)
+from edges
