@@ -3,6 +3,9 @@
 
 {% macro explain_ledger(ledger) %}
     {% set ledger = ledger | int %}
+    {% if not run_query('select count(*) from ' ~ ref('completeness_run') ~ ' where run_id in (select run_id from ' ~ ref('snapshot_history') ~ ')')[0][0] %}
+        {% do stop('The last run did not finish, so its gate may be half built. Run `verify` again first.') %}
+    {% endif %}
     {% set hex = {'data': form('hex', xdr_bytes('data_xdr')), 'topics': form('joined_by_commas', form('each_item', 'topics_xdr', form('hex', xdr_bytes('item'))))} %}
     {% set queries = {
         'headers': 'select ' ~ hash_text('ledger_hash') ~ ' as ledger_hash, ' ~ hash_text('previous_hash') ~ ' as previous_hash, closed_at from ('

@@ -7,18 +7,20 @@
         {{ return(none) }}
     {% endif %}
     {% set of_this_run = " where run_id = '" ~ invocation_id ~ "'" %}
-    {% if 'snapshot_history' in built and 'completeness_repairs' in built and 'completeness_staleness' in built %}
-        {% do export_file('verdict', {
+    {# A published verdict is exported even if a view over it failed, or readers would go on with an older one. #}
+    {% if 'snapshot_history' in built %}
+        {% set relations = {
             'snapshot_history': built.snapshot_history
                 ~ ' where run_number > (select max(run_number) - 100 from ' ~ built.snapshot_history ~ ')',
             'finding_history': built.finding_history ~ of_this_run,
             'run_records': built.run_records ~ of_this_run,
-            'completeness_repairs': built.completeness_repairs,
             'completeness_scope': built.completeness_scope,
             'completeness_backlog': built.completeness_backlog,
             'views': '(select database_name, schema_name, view_name, sql from duckdb_views() where schema_name = '
                 ~ text_literal(target.schema) ~ " and view_name = 'completeness_staleness')",
-        }) %}
+        } %}
+        {% do relations.update({'completeness_repairs': built.completeness_repairs}) if 'completeness_repairs' in built %}
+        {% do export_file('verdict', relations) %}
     {% endif %}
     {% for name in ['completeness_feeds', 'hubble_cross_check'] if name in built %}
         {% do export_file(name, {name: built[name]}) %}

@@ -10,7 +10,7 @@ models:
         name: run_id
         description: The run's dbt invocation id.
       - name: subject
-        description: "`setting`, `version`, `bounds`, `gate`, `reuse`, `backlog`, or the input `lake` or `served`."
+        description: "`setting`, `version`, `bounds`, `gate`, `reuse`, `backlog`, `findings`, or the input `lake` or `served`."
       - name: name
         description: The setting, package, source, contract, model or input that the fact is about.
       - name: first_ledger
@@ -18,7 +18,7 @@ models:
       - name: last_ledger
         description: The last ledger of the bounds or range.
       - name: fact
-        description: The value, as text. For an input, a fingerprint of what the checks read from it in that range.
+        description: The value, as text. For an input or findings, a fingerprint of what the run saw in that range.
 
   - name: completeness_repairs
     description: >

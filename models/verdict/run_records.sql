@@ -1,7 +1,6 @@
 -- What each run rested on, one fact a row, so that anyone can run it again and tell which input has changed.
 -- Fingerprints are of what the checks read from the data, never of files, so they hold on any copy of it.
 
--- depends_on: {{ ref('source_findings') }}
 {{ config(materialized='history') }}
 {%- set columns = {'subject': 'text', 'name': 'text', 'first_ledger': 'bigint', 'last_ledger': 'bigint', 'fact': 'text'} %}
 
@@ -66,6 +65,13 @@ readings as (
     from {{ ref('served_differences') }} as totals
     inner join {{ ref('served_targets') }} as targets on totals.target_id = targets.target_id
     where totals.record_type = 'range' and totals.served_count > 0
+    union all
+    select
+        'findings' as subject,
+        source as name,
+        pinned_ledger as ledger_sequence,
+        {{ reading(finding_columns() | reject('equalto', 'detail') | list) }} as reading
+    from {{ ref('source_findings') }}
 ),
 
 ranged_readings as (

@@ -12,6 +12,14 @@ COMMANDS = (
     "load",
     "verify",
     "sources",
+    "explain",
+    "report",
+    "serve",
+    "record",
+    "rerun",
+    "publish",
+    "feeds",
+    "hubble-check",
     "install-udfs",
 )
 

@@ -1,16 +1,13 @@
 """`verify`: runs the dbt project, with a flag for each var."""
 
-import json
-import os
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
-from stellar_completeness.commands.options import plugin_option, workdir_option
-from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
+from stellar_completeness.commands.options import layout_option, plugin_option, use_plugins, workdir_option
 from stellar_completeness.errors import UserError
+from stellar_completeness.terminal import echo_json
 
 
 def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -27,9 +24,7 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 @click.option(
     "--served", metavar="DIR|URL", help="The indexer's tables. Without it, the lake alone is judged."
 )
-@click.option(
-    "--layout", metavar="NAME|FILE", help="How those tables hold the rows.  [default: stellarindex]"
-)
+@layout_option
 @click.option(
     "--source", "sources", multiple=True, metavar="NAME", help="Judge only this source. Repeatable."
 )
@@ -110,16 +105,11 @@ def command(
     """
     from stellar_completeness.runner import verify
 
-    if plugins:
-        if "://" in settings["lake"]:
-            raise UserError("A server runs the plug-ins that it was given by `install-udfs --plugin FILE`.")
-        os.environ[PLUGINS_VARIABLE] = os.pathsep.join(plugins)
+    use_plugins(plugins, "://" in settings["lake"])
     given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
     verdict = verify(given, workdir, full_refresh)
     if as_json:
-        click.echo(
-            json.dumps({"sources": verdict.sources, "findings": verdict.findings}, default=datetime.isoformat)
-        )
+        echo_json({"sources": verdict.sources, "findings": verdict.findings})
     else:
         click.echo(verdict.text.strip())
     if not verdict.applies:

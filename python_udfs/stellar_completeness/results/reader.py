@@ -1,6 +1,7 @@
-"""The latest published run, read from any store without getting in a build's way."""
+"""A published run, read from any store without getting in a build's way."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,43 +34,50 @@ STALENESS_REASONS = {
 class Staleness:
     reasons: list[str]
     cursor_ledger: int | None = None
-    problem: str | None = None
 
 
 class Results:
-    """One look at a store. Everything is of the run that was the latest at the first read."""
+    """One look at a store. Everything is of one run: the one named, or the latest at the first read."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, run_number: int | None = None) -> None:
         self.location = location
         self.store = location.store()
-        is_file = isinstance(self.store, DuckDbStore)
-        self._tables: Store | Exports = exports_of(self.store.path) if is_file else self.store
+        self._run_number = run_number
+        self._tables: Store | Exports = self.store
+        # The exports hold only the latest run whole.
+        if isinstance(self.store, DuckDbStore) and run_number is None:
+            self._tables = exports_of(self.store.path)
 
     @cached_property
     def sources(self) -> list[Row]:
-        """Empty if no run has finished."""
-        rows = self._rows("snapshot_history", "where run_number = (select max(run_number) from {table})")
+        """Empty if there is no such run."""
+        number = self._run_number or f"(select max(run_number) from {self.relation('snapshot_history')})"
+        rows = self._rows("snapshot_history", f"where run_number = {number}")
         if any(row["format_version"] > HISTORY_FORMAT_VERSION for row in rows):
             raise UserError("The verdicts were written by a newer release. Upgrade stellar-completeness.")
         return sorted(rows, key=lambda row: row["source"])
 
+    @cached_property
+    def listed_sources(self) -> list[Row]:
+        """Those that apply and that the run was asked about."""
+        return [row for row in self.sources if row["is_selected"] and row["status"] != "not_applicable"]
+
     @property
     def run(self) -> Row:
         """A snapshot, for the columns that are the same in all of a run's."""
+        place = self.location.given or self.location.workdir
+        if not self.sources and self._run_number:
+            raise UserError(f"There is no run {self._run_number} in {place}.")
         if not self.sources:
             raise UserError(
-                f"There is no verdict in {self.location.given or self.location.workdir}. Run `verify` first; "
-                "after a plain `dbt build`, name its database, as in --store demo.duckdb."
+                f"There is no verdict in {place}. Run `verify` first. "
+                "After a plain `dbt build`, name its database, as in --store demo.duckdb."
             )
         return self.sources[0]
 
-    @cached_property
-    def findings(self) -> list[Row]:
-        return self.findings_where("true")
-
-    def findings_where(self, condition: str, limit: int | None = None) -> list[Row]:
-        rest = f"and {condition} order by finding_number" + (f" limit {limit}" if limit else "")
-        return self.of_run("finding_history", rest)
+    def findings(self, conditions: Sequence[str], limit: int) -> list[Row]:
+        chosen = "".join(f"and {condition} " for condition in conditions)
+        return self.of_run("finding_history", f"{chosen}order by finding_number limit {limit}")
 
     @cached_property
     def history(self) -> list[Row]:
@@ -85,36 +93,57 @@ class Results:
     def settings(self) -> dict[str, Any]:
         return {row["name"]: json.loads(row["fact"]) for row in self.facts("setting")}
 
+    @property
+    def reuse(self) -> dict[str, Row]:
+        """By model, how many ranges were `reused` and `built`."""
+        return {row["name"]: json.loads(row["fact"]) for row in self.facts("reuse")}
+
     @cached_property
     def backlog_totals(self) -> Row | None:
-        """None if the run read no events."""
-        return next((row | json.loads(row["fact"]) for row in self.facts("backlog")), None)
+        """None if the run read no events. `detail` is worded as StellarIndex's readers parse it."""
+        for row in self.facts("backlog"):
+            totals: Row = row | json.loads(row["fact"])
+            detail = "{shapes} unrecognized shape(s) on {contracts} unowned contract(s)"
+            return totals | {"detail": (detail + " (earliest ledger {earliest_ledger})").format(**totals)}
+        return None
 
     def of_run(self, table: str, rest: str = "") -> list[Row]:
         return self._rows(table, f"where run_id = '{self.run['run_id']}' {rest}") if self.sources else []
 
-    def side_check(self, table: str) -> list[Row]:
-        """The newest check: the one made with a verdict, or one made on its own in the work folder."""
-        checks = [self._rows(table)]
+    def relation(self, table: str) -> str:
+        return f"{self._tables.schema}.{table}"
+
+    def query(self, sql: str) -> list[Row]:
+        return self._tables.query(sql)
+
+    def feeds(self) -> list[Row]:
+        return self._side_check("completeness_feeds", "order by domain, feed")
+
+    def hubble_check(self, ledgers: int) -> list[Row]:
+        """The row of the whole range, then the first ledgers that differ."""
+        return self._side_check(
+            "hubble_cross_check", f"order by subject desc, first_ledger limit {ledgers + 1}"
+        )
+
+    def _side_check(self, table: str, rest: str) -> list[Row]:
+        """The newest check: the one in the store, or one made on its own in the work folder."""
+        checks = [self._rows(table, rest)]
         alone = exports_of(DuckDbStore(self.location.workdir.resolve()).path)
-        if table in alone.tables:
-            checks.append(alone.query(f"select * from {alone.schema}.{table}"))
+        if not self.location.given and alone is not self._tables and table in alone.tables:
+            checks.append(alone.query(f"select * from {alone.schema}.{table} {rest}"))
         return max(filter(None, checks), key=lambda rows: rows[0]["checked_at"], default=[])
 
     def staleness(self) -> Staleness:
-        """What the view completeness_staleness says now. If it cannot say, the verdict is not known to be fresh."""
+        """What the view completeness_staleness says now. If it cannot say, that too counts as stale."""
         if not self.sources:
             return Staleness(["no_verdict"])
         try:
-            tables = self._tables
-            view = (
-                tables.staleness_view
-                if isinstance(tables, Exports)
-                else f"{tables.schema}.completeness_staleness"
-            )
-            (row,) = tables.query(f"select * from {view}")
-        except UserError as error:
-            return Staleness(["cursor_unreadable"], problem=str(error))
+            view = self.relation("completeness_staleness")
+            if isinstance(self._tables, Exports):
+                view = self._tables.staleness_view
+            (row,) = self.query(f"select * from {view}")
+        except UserError:
+            return Staleness(["cursor_unreadable"])
         return Staleness(
             [reason for rule, reason in STALENESS_RULES.items() if row[rule]], row["cursor_ledger"]
         )
@@ -126,15 +155,7 @@ class Results:
         listing = (
             f"select table_name from information_schema.tables where table_schema = '{self._tables.schema}'"
         )
-        return {row["table_name"] for row in self._tables.query(listing)}
+        return {row["table_name"] for row in self.query(listing)}
 
     def _rows(self, table: str, rest: str = "") -> list[Row]:
-        if table not in self._present:
-            return []
-        relation = f"{self._tables.schema}.{table}"
-        return self._tables.query(f"select * from {relation} {rest.replace('{table}', relation)}")
-
-
-def is_listed(source: Row) -> bool:
-    """Whether a run was asked about a source that applies, and so has something to say of it."""
-    return bool(source["is_selected"] and source["status"] != "not_applicable")
+        return self.query(f"select * from {self.relation(table)} {rest}") if table in self._present else []

@@ -1,0 +1,1 @@
+"""The HTTP API. Every answer is read from the latest published run."""

@@ -1,0 +1,68 @@
+"""`rerun`: an auditor's repeat of a recorded run."""
+
+from pathlib import Path
+from urllib.parse import urlencode
+
+import click
+
+from stellar_completeness.commands.options import plugin_option, use_plugins
+from stellar_completeness.engines.urls import parse_url
+from stellar_completeness.errors import UserError
+from stellar_completeness.results.location import Location
+from stellar_completeness.results.reader import Results
+from stellar_completeness.results.run_record import RunRecord, differences
+from stellar_completeness.terminal import echo_text
+
+PLACES = ("lake", "served", "archive")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--lake", required=True, metavar="DIR|URL", help="The lake, or your copy of it.")
+@click.option("--served", metavar="DIR|URL", help="The served tables, if the run had any.")
+@click.option("--archive", metavar="DIR|URL", help="The history archive, if the run had one.")
+@plugin_option
+@click.option(
+    "--workdir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".stellar-completeness/rerun",
+    show_default=True,
+    help="Keep it apart from the regular runs' folder, whose latest verdict it would replace.",
+)
+def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str | None) -> None:
+    """Repeat the run in a record, reusing nothing, and name each input and range that has changed.
+
+    Exits 0 if data, findings and verdicts are as recorded, 1 if they are not, and 2 with no verdict.
+    """
+    from stellar_completeness.runner import verify
+
+    recorded = RunRecord.read(file)
+    # A record may come from anyone, so the places that it names are never opened unasked.
+    for name in PLACES:
+        if name in recorded.settings and not places[name]:
+            raise UserError(f"The recorded run read {recorded.settings[name]!r}. Give --{name} too.")
+        if places[name] and name not in recorded.settings:
+            raise UserError(f"The recorded run had no --{name}.")
+    lake = str(places["lake"])
+    use_plugins(plugins, "://" in lake)
+    own = {"lake": _in_own_schema(lake) if "://" in lake else lake, "to_ledger": recorded.tip_ledger}
+    verify(recorded.settings | places | own | {"feeds": False}, workdir, full_refresh=True)
+
+    found = list(differences(recorded, RunRecord.of(Results(Location(workdir)))))
+    for difference in found:
+        echo_text(difference.text)
+    if any(difference.is_decisive for difference in found):
+        click.echo("Not reproduced.")
+        raise SystemExit(1)
+    total = sum(outcome.finding_count for outcome in recorded.verdicts.values())
+    click.echo(
+        f"Reproduced: the same data, {len(recorded.verdicts)} verdict(s) and {total} finding(s), "
+        f"to ledger {recorded.tip_ledger}."
+    )
+
+
+def _in_own_schema(lake: str) -> str:
+    """On a server, a repeat must not become the latest verdict of the regular runs."""
+    url = parse_url(lake)
+    options = url.options | {"work_schema": f"{url.work_schema}_rerun"}
+    return f"{lake.partition('?')[0]}?{urlencode(options)}"

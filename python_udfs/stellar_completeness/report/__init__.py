@@ -1,0 +1,1 @@
+"""The latest verdict as one HTML page, with no script and no outside resource."""

@@ -1,0 +1,68 @@
+"""The report's plain words for the terms of the verdict."""
+
+from datetime import UTC, datetime
+
+CLAIMS = {
+    "substrate": ("Ledgers", "The lake holds every ledger, linked and whole."),
+    "recognition": ("Events", "Every kind of event on the source's contracts is understood."),
+    "projection": ("Rows", "The served rows are exactly those that the chain calls for."),
+}
+KINDS = {
+    "missing_ledger": "Ledgers missing from the lake",
+    "conflicting_ledger": "Ledgers held in two versions",
+    "broken_link": "Ledgers that do not follow from the one before",
+    "census_mismatch": "Ledgers whose contents do not match their counts",
+    "hash_mismatch": "Data that does not match the chain's hash",
+    "anchor_mismatch": "Ledgers that do not match a trusted hash",
+    "unrecognized_shape": "Kinds of event that no decoder knows",
+    "before_genesis": "Activity before the declared start",
+    "no_evidence": "No activity at all",
+    "undecodable": "Events that could not be decoded",
+    "missing_row": "Rows that are missing",
+    "surplus_row": "Rows that should not be there",
+    "changed_row": "Rows with a wrong value",
+    "unplaceable_row": "Rows that name no ledger",
+}
+EVIDENCE = {
+    "linked": "Each ledger carries the hash of the one before.",
+    "counted": "Also, each ledger holds as many rows as were counted in it.",
+    "hashed": "Also, the very bytes that were decoded recompute to the ledger's hash.",
+    "anchored": "Also, the ledgers lead to a hash that you trust.",
+}
+ACTIONS = {
+    "reingest": "Load into the lake again",
+    "update_decoder": "Teach the decoder new events",
+    "reproject": "Rebuild the served rows",
+    "place_rows": "Give rows their ledger, or delete them",
+    "review_scope": "Check the genesis and contracts",
+}
+
+
+def number(value: int | str) -> str:
+    return f"{int(value):,}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def ledgers(first: int | None, last: int | None) -> str:
+    """Without separators, so that they can be pasted into a command."""
+    return "none named" if first is None else str(first) if first == last else f"{first} to {last}"
+
+
+def percent(fraction: float) -> str:
+    """Rounded down, so that only a whole reads as 100%."""
+    return f"{int(fraction * 1000) / 10:g}%"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def duration(seconds: int | None) -> str:
+    if seconds is None:
+        return "unknown"
+    if seconds < 2 * 3600:
+        return f"{seconds // 60} min"
+    return f"{seconds / 3600:.0f} h" if seconds < 2 * 86400 else f"{seconds / 86400:.0f} days"
