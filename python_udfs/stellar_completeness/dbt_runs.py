@@ -40,11 +40,15 @@ def run_dbt(
         "--no-send-anonymous-usage-stats",
     ]
 
+    operation_errors: list[str] = []  # the result of a failed run-operation has no message
+
     def relay(event: Any) -> None:
         if event.info.name == "JinjaLogInfo":
             print(event.data.msg, file=sys.stderr)
         elif event.info.name == "PrintEvent":
             on_print(event.data.msg)
+        elif event.info.name.startswith("RunningOperation"):
+            operation_errors.append(event.data.exc)
 
     place = (output["type"], output.get("dbname"), store.schema)
     try:
@@ -63,7 +67,7 @@ def run_dbt(
         if result.status != "error":
             continue
         if command[0] != "build" or "beside_verdict" not in result.node.tags:
-            raise UserError(_cause(result.message))
+            raise UserError(_cause(result.message or operation_errors[-1]))
         print(f"Warning: {result.node.name} was not built. {_cause(result.message)}", file=sys.stderr)
     return get_invocation_id()
 

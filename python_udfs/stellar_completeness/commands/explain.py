@@ -13,7 +13,7 @@ from stellar_completeness.commands.options import (
     workdir_option,
 )
 from stellar_completeness.engines.duckdb_store import DuckDbStore
-from stellar_completeness.explain.text import OPERATIONS_SHOWN, lines
+from stellar_completeness.explain.text import lines
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
 from stellar_completeness.terminal import echo_json, echo_text
@@ -22,7 +22,9 @@ from stellar_completeness.terminal import echo_json, echo_text
 @click.command()
 @click.argument("ledger", type=click.IntRange(min=1))
 @click.option("--source", "sources", multiple=True, metavar="NAME", help="Only this source. Repeatable.")
-@click.option("--all", "shows_all", is_flag=True, help=f"List every operation, not only {OPERATIONS_SHOWN}.")
+@click.option(
+    "--all", "shows_all", is_flag=True, help="List every operation, not only the first that differ."
+)
 @plugin_option
 @store_option
 @workdir_option

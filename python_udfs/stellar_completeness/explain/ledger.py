@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from stellar_completeness.dbt_runs import run_dbt
@@ -23,11 +22,15 @@ MAX_FINDINGS = 10_000
 def explain(results: Results, ledger: int, sources: Collection[str]) -> Explanation:
     chosen = _chosen_sources(results, ledger, sources)
     answer = _read(results, ledger, chosen)
+    at_ledger = f"first_ledger <= {ledger} and last_ledger >= {ledger}"
+    findings = results.findings([at_ledger, f"source in ({', '.join(map(text, chosen))})"], MAX_FINDINGS)
+    blamed = {(row["tx_hash"], row["op_index"]) for row in findings if row["tx_hash"]}
     operations: dict[tuple[Any, Any], Operation] = {}
 
     def operation_of(row: Row) -> Operation:
         place = row["tx_hash"], _number(row["op_index"])
-        return operations.setdefault(place, Operation(*place))
+        has_finding = place in blamed or (row["tx_hash"], None) in blamed
+        return operations.setdefault(place, Operation(*place, has_finding))
 
     for place, row in compared_rows(answer["targets"], answer.get("expected", []), answer.get("served", [])):
         operation_of(place).rows.append(row)
@@ -45,15 +48,9 @@ def explain(results: Results, ledger: int, sources: Collection[str]) -> Explanat
             }
         )
 
-    at_ledger = f"first_ledger <= {ledger} and last_ledger >= {ledger}"
-    findings = results.findings([at_ledger, f"source in ({', '.join(map(text, chosen))})"], MAX_FINDINGS)
-    blamed = {finding["tx_hash"] for finding in findings}
-    shown = [item for item in operations.values() if not sources or item.rows or item.tx_hash in blamed]
+    shown = [item for item in operations.values() if not sources or item.rows or item.has_finding]
     shown.sort(
-        key=lambda item: (
-            *(not item.differs, item.tx_hash not in blamed, not item.rows),
-            *(item.tx_hash or "", item.op_index or 0),
-        )
+        key=lambda item: (not item.needs_a_look, not item.rows, item.tx_hash or "", item.op_index or 0)
     )
     headers = [
         header | {"closed_at": datetime.fromtimestamp(int(header["closed_at"]) / 1000, UTC)}
@@ -79,7 +76,7 @@ def _chosen_sources(results: Results, ledger: int, sources: Collection[str]) -> 
 
 def _read(results: Results, ledger: int, sources: list[str]) -> Row:
     printed: list[str] = []
-    workdir: Path = results.location.workdir.resolve()
+    workdir = results.location.workdir.resolve()
     command = ["run-operation", "explain_ledger", "--args", json.dumps({"ledger": ledger})]
     variables = results.settings | {"sources": sources, "archive": None, "feeds": False}
     with only_run_in(workdir):

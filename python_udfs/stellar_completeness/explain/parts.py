@@ -25,6 +25,7 @@ class Operation:
 
     tx_hash: str | None
     op_index: int | None
+    has_finding: bool
     call: Any = None
     result: Any = None
     events: list[Row] = field(default_factory=list)
@@ -34,10 +35,14 @@ class Operation:
     def differs(self) -> bool:
         return any(row.state in DIFFERING for row in self.rows)
 
+    @property
+    def needs_a_look(self) -> bool:
+        return self.differs or self.has_finding
+
 
 @dataclass
 class Explanation:
     ledger: int
     headers: list[Row]  # none if the lake lacks the ledger, and several if it holds rival versions
     findings: list[Row]  # of the latest verdict
-    operations: list[Operation]  # those that differ come first
+    operations: list[Operation]  # those that need a look come first

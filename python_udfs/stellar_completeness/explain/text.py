@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from textwrap import TextWrapper
 from typing import Any
 
 from stellar_completeness.explain.parts import DIFFERING, ComparedRow, Explanation, Operation
@@ -10,6 +11,7 @@ from stellar_completeness.explain.parts import DIFFERING, ComparedRow, Explanati
 OPERATIONS_SHOWN = 10
 FINDINGS_SHOWN = 10
 WIDTH = 120
+VALUES = TextWrapper(WIDTH, "    ", "    ", break_long_words=False, break_on_hyphens=False)
 PLAIN_VALUES = {"symbol", "address", *(f"{sign}{bits}" for sign in "iu" for bits in (32, 64, 128, 256))}
 
 
@@ -21,7 +23,9 @@ def lines(explained: Explanation, shows_all: bool) -> Iterator[str]:
         yield f"Ledger {explained.ledger} is not in the lake, so no served row can be checked against it."
     yield from _findings(explained, shows_all)
     yield from _totals([row for operation in explained.operations for row in operation.rows])
-    shown = explained.operations if shows_all else explained.operations[:OPERATIONS_SHOWN]
+    shown = explained.operations
+    if not shows_all:
+        shown = ([operation for operation in shown if operation.needs_a_look] or shown)[:OPERATIONS_SHOWN]
     for operation in shown:
         yield ""
         yield from _operation(operation)
@@ -79,8 +83,10 @@ def _row(row: ComparedRow) -> Iterator[str]:
         for name, value in row.expected.items():
             if value != row.served.get(name):
                 yield f"    {name}: {_cell(value)} on chain, {_cell(row.served.get(name))} served"
-    elif row.state == "served":
+    elif row.served and row.state == "served":
+        values = " ".join(f"{name}={_cell(value)}" for name, value in row.served.items() if name != "tx_hash")
         yield f"  served as on chain: {place}"
+        yield from VALUES.wrap(values)
     else:
         yield f"  {row.state.upper()}: {place}"
         for name, value in (row.expected or row.served or {}).items():

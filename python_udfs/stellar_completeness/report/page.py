@@ -36,7 +36,7 @@ def render(results: Results, max_findings: int = FINDINGS_PER_GROUP) -> str:
         others=[row for row in results.sources if row not in results.listed_sources],
         repairs=results.of_run(
             "completeness_repairs",
-            f"order by action <> 'reingest', coalesce(first_ledger, 0), source, target limit {LISTED_ROWS + 1}",
+            f"order by action <> 'reingest', first_ledger, source, target limit {LISTED_ROWS + 1}",
         ),
         backlog_totals=results.backlog_totals,
         backlog=results.of_run(
