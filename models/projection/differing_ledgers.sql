@@ -45,5 +45,7 @@ select
         as is_detailed
 from differences
 left join unsound
-    on differences.source = unsound.unsound_source and differences.ledger_sequence between unsound.first_ledger and unsound.last_ledger
+    on
+        differences.source = unsound.unsound_source
+        and differences.ledger_sequence between unsound.first_ledger and unsound.last_ledger
 where unsound.unsound_source is null

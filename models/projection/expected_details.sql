@@ -34,4 +34,6 @@ select
 from expected_rows
 where
     row_text is not null
-    and (source, cast(target_id as bigint), ledger_sequence) in (select source, target_id, ledger_sequence {{ detailed }})
+    and (source, cast(target_id as bigint), ledger_sequence) in (
+        select source, target_id, ledger_sequence {{ detailed }}
+    )

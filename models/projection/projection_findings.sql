@@ -3,11 +3,11 @@
 
 {% set compared_columns = [] %}
 {%- for target in plan().targets %}
-    {%- for column in target.columns | selectattr('is_key') | list + target.columns | rejectattr('is_key') | list %}
-        {%- do compared_columns.append({
-            'column_target_id': target.id, 'column_number': loop.index, 'column_name': column.name, 'column_type': column.type,
-        }) if not column.is_key %}
-    {%- endfor %}
+{%- for column in target.columns | selectattr('is_key') | list + target.columns | rejectattr('is_key') | list %}
+{%- do compared_columns.append({
+    'column_target_id': target.id, 'column_number': loop.index, 'column_name': column.name, 'column_type': column.type,
+}) if not column.is_key %}
+{%- endfor %}
 {%- endfor -%}
 
 with differences as (
@@ -59,7 +59,9 @@ paired_values as (
 ),
 
 row_findings as (
-    {%- set place = ['source', 'target', 'first_ledger', 'last_ledger', 'tx_hash', 'op_index', 'event_index', 'contract_id'] %}
+    {%- set place = [
+        'source', 'target', 'first_ledger', 'last_ledger', 'tx_hash', 'op_index', 'event_index', 'contract_id',
+    ] %}
     select
         {{ finding(
             like='paired_values',
@@ -122,7 +124,7 @@ undetailed as (
         count(*) over (partition by differing.source, differing.target_id) as differing_count,
         differing.is_detailed
         and (differing.source, coalesce(targets.served_table, ''), differing.ledger_sequence) in (
-            select row_findings.source, coalesce(row_findings.target, ''), row_findings.first_ledger from row_findings
+            select source, coalesce(target, '') as reported_target, first_ledger from row_findings
         ) as is_reported
     from {{ ref('differing_ledgers') }} as differing
     left join {{ ref('served_targets') }} as targets on differing.target_id = targets.target_id

@@ -40,7 +40,8 @@ counted as (
         cast(sum(is_expected) over copies as bigint) as expected_count,
         cast(sum(1 - is_expected) over copies as bigint) as served_count,
         row_number() over (
-            partition by target_id, ledger_sequence, row_text order by is_expected desc, tx_hash, op_index, event_index
+            partition by target_id, ledger_sequence, row_text
+            order by is_expected desc, tx_hash asc, op_index asc, event_index asc
         ) as copy_number
     from both_sides
     window copies as (partition by target_id, ledger_sequence, row_text)
@@ -51,7 +52,8 @@ unmatched as (
         counted.*,
         {{ key_of('row_text') }} as row_key,
         row_number() over (
-            partition by target_id, ledger_sequence, {{ key_of('row_text') }}, expected_count > served_count, expected_count = 0
+            partition by
+                target_id, ledger_sequence, {{ key_of('row_text') }}, expected_count > served_count, expected_count = 0
             order by row_text
         ) as pair_number
     from counted

@@ -17,7 +17,7 @@
     from {{ ref('expected_digests') }}
     where target_id > 0 and row_count > 0 and {{ in_batch('ledger_sequence') }}
 {%- endset %}
-{%- set gate -%}
+{%- set gate %}
     select source, contract_id from {{ ref('source_contracts') }}
     where source in ('{{ plan().targets | selectattr('gated_by') | map(attribute='source') | unique | join("', '") }}')
 {%- endset %}
@@ -28,7 +28,7 @@
 with {{ comparison_inputs(expected, gate) }},
 
 served_rows as {{ forms.read_at_each_use }} (
-    {{- served_rows() }}
+    {{ served_rows() | trim }}
 ),
 
 both_sides as (

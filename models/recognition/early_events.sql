@@ -10,7 +10,7 @@
     where scopes.is_judged and scopes.reads = 'events'
 {%- endset %}
 {%- set ranges -%}
-    {{ ranges_between('first_event_ledger', 'tip_ledger') }}
+{{ ranges_between('first_event_ledger', 'tip_ledger') }}
     and ranges.range_start in (
         select shapes.range_start
         from {{ ref('event_shapes') }} as shapes

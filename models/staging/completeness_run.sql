@@ -4,7 +4,8 @@
 {%- set plan = plan() %}
 {%- set judged = plan.judged.values() | list if execute else [] %}
 {%- set lowest_genesis = judged | map(attribute='genesis_ledger') | min %}
-{%- set lowest_event_genesis = judged | selectattr('reads', 'equalto', 'events') | map(attribute='genesis_ledger') | min %}
+{%- set event_readers = judged | selectattr('reads', 'equalto', 'events') %}
+{%- set lowest_event_genesis = event_readers | map(attribute='genesis_ledger') | min %}
 
 with witnesses as (
     select
@@ -24,14 +25,16 @@ highest as (
 ),
 
 tip as (
+    {%- if plan.to_ledger == 'lake' %}
     select
-        {%- if plan.to_ledger == 'lake' %}
         lake_ledger as tip_ledger,
         'lake' as tip_source
-        {%- elif plan.to_ledger %}
+    {%- elif plan.to_ledger %}
+    select
         cast({{ plan.to_ledger }} as bigint) as tip_ledger,
         'to' as tip_source
-        {%- else %}
+    {%- else %}
+    select
         -- A lake cannot be the only witness of its own end. Sinks lag behind a live cursor.
         case
             when other_witness_count > 0
@@ -45,7 +48,7 @@ tip as (
             order by witnesses.last_ledger desc, witnesses.witness = 'lake' asc, witnesses.witness asc
             limit 1
         ) as tip_source
-        {%- endif %}
+    {%- endif %}
     from highest
 )
 

@@ -22,7 +22,8 @@ select
     held.range_start + {{ plan().range_size }} - 1 as range_end,
     held.weight as weight,
     -- A range that no known piece covers is never reused.
-    coalesce(cast({{ form('digest', form('row_hash', 'pieces.change_key')) }} as text), '{{ invocation_id }}') as range_key
+    coalesce(cast({{ form('digest', form('row_hash', 'pieces.change_key')) }} as text), '{{ invocation_id }}')
+        as range_key
 from held
 left join pieces
     on held.range_start <= pieces.last_ledger and held.range_start + {{ plan().range_size }} > pieces.first_ledger

@@ -36,7 +36,7 @@ outside_hashes as {{ form('read_once') }} (
         ledger as ledger_sequence,
         hash as trusted_hash,
         '--trusted-hash' as origin
-    from ({{ literal_rows({'ledger': 'bigint', 'hash': 'text'}, plan.trusted_hashes) }}) as trusted
+    from ({{ literal_rows({'ledger': 'bigint', 'hash': 'text'}, plan.trusted_hashes) }}) as given_hashes
     {%- if plan.archive %}
     union all
     select
@@ -48,7 +48,9 @@ outside_hashes as {{ form('read_once') }} (
 ),
 
 nearby_ledgers as {{ form('read_once') }} (
-    {{ lake('ledgers', only='select ledger_sequence from outside_hashes union all select ledger_sequence + 1 from outside_hashes') }}
+    {{ lake('ledgers', only=(
+        'select ledger_sequence from outside_hashes union all select ledger_sequence + 1 from outside_hashes'
+    )) }}
 ),
 
 -- Where a ledger is absent, the next one still names its hash.
@@ -81,8 +83,11 @@ numbered as (
     select
         compared.*,
         case
-            when is_match then ledger_sequence - dense_rank() over (partition by origin, is_match order by ledger_sequence)
-            else cast(sum(case when is_match then 1 else 0 end) over (partition by origin order by ledger_sequence) as bigint)
+            when is_match
+                then ledger_sequence - dense_rank() over (partition by origin, is_match order by ledger_sequence)
+            else cast(
+                sum(case when is_match then 1 else 0 end) over (partition by origin order by ledger_sequence) as bigint
+            )
         end as stretch
     from compared
 ),
@@ -91,7 +96,8 @@ runs as (
     select
         numbered.*,
         max(ledger_sequence) over (partition by origin, is_match, stretch) as last_ledger,
-        row_number() over (partition by origin, is_match, stretch order by ledger_sequence, trusted_hash, lake_hash) as place
+        row_number() over (partition by origin, is_match, stretch order by ledger_sequence, trusted_hash, lake_hash)
+            as place
     from numbered
 )
 

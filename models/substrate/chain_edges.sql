@@ -28,18 +28,17 @@ with ledgers as (
             previous_hash,
             is_linked_below or coalesce(
                 ledger_sequence % {{ plan().range_size }} > 0
-                and lag(ledger_sequence, 1, null) over neighbours = ledger_sequence - 1
-                and lag(ledger_hash, 1, null) over neighbours = previous_hash,
+                and lag(ledger_sequence, 1, null) over ({{ order }}) = ledger_sequence - 1
+                and lag(ledger_hash, 1, null) over ({{ order }}) = previous_hash,
                 false
             ) as is_linked_below,
             is_linked_above or coalesce(
                 (ledger_sequence + 1) % {{ plan().range_size }} > 0
-                and lead(ledger_sequence, 1, null) over neighbours = ledger_sequence + 1
-                and lead(previous_hash, 1, null) over neighbours = ledger_hash,
+                and lead(ledger_sequence, 1, null) over ({{ order }}) = ledger_sequence + 1
+                and lead(previous_hash, 1, null) over ({{ order }}) = ledger_hash,
                 false
             ) as is_linked_above
         from {{ rows }}
-        window neighbours as ({{ order }})
     ) as linked
     where not (is_linked_below and is_linked_above)
 ){{ ',' if not loop.last }}

@@ -6,9 +6,7 @@
     select range_start, range_start as first_ledger, range_end as last_ledger, weight, range_key
     from {{ ref('ledger_ranges') }}
     where range_start <= (select last_chain_ledger from {{ ref('completeness_run') }})
-    {%- if not judges('events') %}
-        and range_end >= (select first_chain_ledger from {{ ref('completeness_run') }})
-    {%- endif %}
+    {{ 'and range_end >= (select first_chain_ledger from ' ~ ref('completeness_run') ~ ')' if not judges('events') }}
 {%- endset %}
 {{- for_ranges(ranges, reuse=true) }}
 {%- set tables = plan().lake.tables if execute else {} %}
@@ -17,7 +15,7 @@ with
 {%- for name, table in tables.items() %}
 {%- set identity = ([table.ledger] + table.key) | join(', ') %}
 copied_{{ name }} as {{ form('read_once') }} (
-    select distinct {{ table.ledger }}
+    select distinct {{ table.ledger }} -- noqa: AM01
     from {{ stored_rows(name) }}
     group by {{ identity }}
     having count(*) > 1

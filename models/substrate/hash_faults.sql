@@ -65,24 +65,24 @@ checked_ledgers as (
         ledgers.ledger_sequence as ledger_sequence,
         case
             when ledgers.problem is not null then concat('The header cannot be read. ', ledgers.problem)
-            when ledgers.ledger_hash is distinct from ledgers.header_hash
+            when not coalesce(ledgers.ledger_hash = ledgers.header_hash, false)
                 then 'The header does not hash to ledger_hash.'
             when ledgers.ledger_sequence <> ledgers.header_sequence then 'The header is that of another ledger.'
-            when ledgers.previous_hash is distinct from ledgers.header_previous_hash
+            when not coalesce(ledgers.previous_hash = ledgers.header_previous_hash, false)
                 then 'previous_hash is not the one in the header.'
-            when ledgers.close_time is distinct from ledgers.header_close_time
+            when not coalesce(ledgers.close_time = ledgers.header_close_time, false)
                 then 'close_time is not the one in the header.'
-            when ledgers.protocol_version is distinct from ledgers.header_protocol_version
+            when not coalesce(ledgers.protocol_version = ledgers.header_protocol_version, false)
                 then 'protocol_version is not the one in the header.'
             when ledgers.is_soroban_only is null then 'is_soroban_only is null.'
             -- Ledger 1 was never applied, so it has no result set. Any other empty ledger hashes a count of 0.
             when result_sets.ledger_sequence is null and ledgers.ledger_sequence = 1 then null
             when
-                ledgers.result_set_hash is distinct from case
+                not coalesce(ledgers.result_set_hash = case
                     when result_sets.ledger_sequence is not null then result_sets.digest
                     else {{ form('from_base64', "'3z9hmASpL9tAVxktxD3XSOp3itxSvEmM6AUkwBS4ERk='") }}
-                end
-                then 'The results, in tx_index order, do not give the hash in the header. One was lost, added or changed.'
+                end, false)
+                then 'The results, in tx_index order, do not give the hash in the header.'
         end as detail
     from ledgers
     left join result_sets on ledgers.ledger_sequence = result_sets.ledger_sequence
@@ -94,13 +94,14 @@ checked_transactions as (
         transactions.tx_hash as tx_hash,
         case
             when transactions.problem is not null then concat('A transaction cannot be read. ', transactions.problem)
-            when octet_length(transactions.tx_hash) is distinct from 32 then 'A tx_hash is not 32 bytes long.'
+            when not coalesce(octet_length(transactions.tx_hash) = 32, false)
+                then 'A tx_hash is not 32 bytes long.'
             when transactions.has_envelope and transactions.tx_hash <> transactions.envelope_hash
                 then 'An envelope does not hash to its tx_hash on this network.'
             -- `load --only soroban` keeps the envelopes of successful calls, and of nothing else.
             when transactions.has_envelope <> (transactions.call_hash is not null or not ledgers.is_soroban_only)
                 then 'An envelope is absent, or is_soroban_only is wrong.'
-            when transactions.is_successful is distinct from transactions.has_succeeded
+            when not coalesce(transactions.is_successful = transactions.has_succeeded, false)
                 then 'is_successful is not what the result says.'
             when (transactions.return_value_xdr is null) <> (transactions.call_hash is null)
                 then 'A successful call has no return value, or another transaction has one.'
@@ -133,7 +134,8 @@ unhashed_events as (
         contract_id
     from event_origins
     where ledger_sequence in (select ledgers.ledger_sequence from ledgers)
-    group by is_stray, contract_id, case when is_stray then ledger_sequence else {{ range_start('ledger_sequence') }} end
+    group by
+        is_stray, contract_id, case when is_stray then ledger_sequence else {{ range_start('ledger_sequence') }} end
 ),
 
 calls as (
@@ -200,7 +202,7 @@ hashed_calls as (
 
 failed_calls as {{ form('read_once') }} (
     select * from hashed_calls
-    where digest is distinct from call_hash
+    where not coalesce(digest = call_hash, false)
 ),
 
 -- stellar-core's backfill changes asset contracts' events after they are hashed, up to protocol 23.
@@ -265,10 +267,11 @@ faults as (
         {{ form('hex', 'failed_calls.tx_hash') }} as tx_hash,
         cast(null as text) as contract_id,
         case
-            when backfills.is_rewritable then 'Backfill may have rewritten this call''s events, and that was not undone.'
+            when backfills.is_rewritable
+                then 'Backfill may have rewritten this call''s events, and that was not undone.'
             when failed_calls.event_problem is not null
                 then concat('An event of this call cannot be read. ', failed_calls.event_problem)
-            else 'The call''s return value and events do not give the hash in its result. One was lost, added or changed.'
+            else 'The call''s return value and events do not give the hash in its result.'
         end as detail
     from failed_calls
     left join backfills

@@ -34,7 +34,9 @@ compared as (
         ledgers.event_count as held
     from ledgers
     inner join {{ ref('ledger_witnesses') }} as log_span
-        on log_span.witness = 'census' and ledgers.ledger_sequence between log_span.first_ledger and log_span.last_ledger
+        on
+            log_span.witness = 'census'
+            and ledgers.ledger_sequence between log_span.first_ledger and log_span.last_ledger
     left join logged on ledgers.ledger_sequence = logged.ledger_sequence
 )
 

@@ -11,6 +11,12 @@ conflicts as (
 ),
 
 -- The bounds of the scan stand in as edges, so that an empty, head-cut or tail-cut lake shows as a gap.
+bounds as (
+    select first_chain_ledger - 1 as bound from run
+    union all
+    select last_chain_ledger + 1 as bound from run
+),
+
 edges as (
     select
         ledger_sequence,
@@ -20,9 +26,13 @@ edges as (
         false as is_bound
     from {{ ref('chain_edges') }}
     union all
-    select first_chain_ledger - 1, cast(null as text), cast(null as text), false, true from run
-    union all
-    select last_chain_ledger + 1, cast(null as text), cast(null as text), false, true from run
+    select
+        bound as ledger_sequence,
+        cast(null as text) as ledger_hash,
+        cast(null as text) as previous_hash,
+        false as is_linked_below,
+        true as is_bound
+    from bounds
 ),
 
 junctions as (
@@ -79,22 +89,27 @@ numbered_faults as (
     from ledger_faults
 ),
 
+-- The null row keeps a wrong anchor in the join when no anchor is right.
+right_anchors as (
+    select first_ledger, last_ledger from {{ ref('anchors') }} where is_match
+    union all
+    select cast(null as bigint) as first_ledger, cast(null as bigint) as last_ledger
+),
+
 -- A wrong hash discredits the whole stretch of chain around it, as far as the nearest hashes that are right.
 wrong_anchors as (
     select
         coalesce(max(good.last_ledger) filter (where good.last_ledger < wrong.first_ledger) + 1, 0) as first_ledger,
-        coalesce(min(good.first_ledger) filter (where good.first_ledger > wrong.last_ledger) - 1, {{ last_possible_ledger() }})
-            as last_ledger,
+        coalesce(
+            min(good.first_ledger) filter (where good.first_ledger > wrong.last_ledger) - 1,
+            {{ last_possible_ledger() }}
+        ) as last_ledger,
         wrong.first_ledger as anchor_ledger,
         wrong.origin as origin,
         wrong.trusted_hash as trusted_hash,
         wrong.lake_hash as lake_hash
     from {{ ref('anchors') }} as wrong
-    cross join (
-        select first_ledger, last_ledger from {{ ref('anchors') }} where is_match
-        union all
-        select cast(null as bigint), cast(null as bigint)
-    ) as good
+    cross join right_anchors as good
     where not wrong.is_match
     group by wrong.first_ledger, wrong.origin, wrong.trusted_hash, wrong.lake_hash
 )

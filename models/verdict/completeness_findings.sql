@@ -3,7 +3,7 @@
 {{ config(materialized='view') }}
 {%- set history = ref('snapshot_history') %}
 
-select *
+select * -- noqa: AM04
 from {{ ref('finding_history') }}
 where run_id in (
     select latest.run_id from {{ history }} as latest

@@ -2,6 +2,6 @@
 
 {{ config(materialized='view') }}
 
-select *
+select * -- noqa: AM04
 from {{ ref('snapshot_history') }}
 where run_number = (select max(runs.run_number) from {{ ref('snapshot_history') }} as runs)

@@ -11,13 +11,10 @@
 with counted as (
     select
         findings.*,
-        {{ fault_count() }} as fault_count
-        {%- if entries %},
-        cast({{ acceptance_number() }} as bigint) as acceptance_number
-        {%- endif %}
+        {{ fault_count() }} as fault_count,
+        cast({{ acceptance_number() if entries else 'null' }} as bigint) as acceptance_number
     from {{ ref('source_findings') }} as findings
-)
-{%- if entries %},
+),
 
 -- An entry accepts its findings only while they add up to no more than its count.
 totalled as (
@@ -28,9 +25,10 @@ totalled as (
 ),
 
 entries as (
-    {{ literal_rows({'entry_number': 'bigint', 'allowed_count': 'bigint', 'reason': 'text', 'expires': 'text'}, entries) }}
+    {{ literal_rows(
+        {'entry_number': 'bigint', 'allowed_count': 'bigint', 'reason': 'text', 'expires': 'text'}, entries,
+    ) }}
 )
-{%- endif %}
 
 select
     cast({{ history_format_version() }} as bigint) as format_version,
@@ -44,13 +42,7 @@ select
     {{ name }},
     {%- endfor %}
     fault_count,
-    {%- if entries %}
     case when total_count <= allowed_count then reason end as accepted_reason,
     case when total_count <= allowed_count then expires end as accepted_until
 from totalled
 left join entries on totalled.acceptance_number = entries.entry_number
-{%- else %}
-    cast(null as text) as accepted_reason,
-    cast(null as text) as accepted_until
-from counted
-{%- endif %}

@@ -2,7 +2,9 @@
 -- Fingerprints are of what the checks read from the data, never of files, so they hold on any copy of it.
 
 {{ config(materialized='history') }}
-{%- set columns = {'subject': 'text', 'name': 'text', 'first_ledger': 'bigint', 'last_ledger': 'bigint', 'fact': 'text'} %}
+{%- set columns = {
+    'subject': 'text', 'name': 'text', 'first_ledger': 'bigint', 'last_ledger': 'bigint', 'fact': 'text',
+} %}
 
 with declared as (
     {{ literal_rows(columns, declared_facts()) }}
@@ -85,6 +87,14 @@ ranged_readings as (
     cross join run
 ),
 
+backlog as (
+    select
+        count(*) as shapes,
+        count(distinct contract_id) as contracts,
+        coalesce(min(first_ledger), 0) as earliest
+    from {{ ref('completeness_backlog') }}
+),
+
 facts as (
     select * from declared
     union all
@@ -117,13 +127,7 @@ facts as (
             'fact': "concat('{\"shapes\": ', shapes, ', \"contracts\": ', contracts, ', \"earliest_ledger\": ', earliest, '}')",
         }) }}
     from run
-    cross join (
-        select
-            count(*) as shapes,
-            count(distinct contract_id) as contracts,
-            coalesce(min(first_ledger), 0) as earliest
-        from {{ ref('completeness_backlog') }}
-    ) as backlog
+    cross join backlog
     where run.first_event_ledger is not null
 )
 

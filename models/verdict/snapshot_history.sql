@@ -6,7 +6,9 @@
 {%- set levels = ['linked', 'counted', 'hashed', 'anchored'] %}
 {%- set required = plan().require_evidence if execute else none %}
 {%- set has_history = execute and load_cached_relation(this) is not none %}
-{%- set previous = {'previous_source': 'text', 'previous_genesis': 'bigint', 'watermark': 'bigint', 'lake_watermark': 'bigint'} %}
+{%- set previous = {
+    'previous_source': 'text', 'previous_genesis': 'bigint', 'watermark': 'bigint', 'lake_watermark': 'bigint',
+} %}
 
 -- The last verdict on each source about the same data, from the same genesis.
 with previous as (

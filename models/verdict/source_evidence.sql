@@ -45,22 +45,25 @@ unprovable_sources as (
     select source from scopes where needs_call
 ),
 
+beyond_tip as (
+    select min(greatest(faults.first_ledger, run.tip_ledger + 1)) as first_fault_ledger
+    from {{ ref('lake_faults') }} as faults
+    cross join {{ ref('completeness_run') }} as run
+    where faults.affects = 'all' and faults.last_ledger > run.tip_ledger
+),
+
 -- A trusted hash vouches for the tip if it is at or above it, with nothing wrong in between.
 tip_anchors as (
     select count(*) as anchor_count
     from {{ ref('anchors') }} as anchors
     cross join {{ ref('completeness_run') }} as run
-    cross join (
-        select min(greatest(faults.first_ledger, above.tip_ledger + 1)) as first_fault_ledger
-        from {{ ref('lake_faults') }} as faults
-        cross join {{ ref('completeness_run') }} as above
-        where faults.affects = 'all' and faults.last_ledger > above.tip_ledger
-    ) as beyond_tip
+    cross join beyond_tip
     where
         anchors.is_match
         and anchors.last_ledger >= run.tip_ledger
         and greatest(anchors.first_ledger, run.tip_ledger) <= run.last_chain_ledger
-        and greatest(anchors.first_ledger, run.tip_ledger) < coalesce(beyond_tip.first_fault_ledger, {{ last_possible_ledger() }})
+        and greatest(anchors.first_ledger, run.tip_ledger)
+        < coalesce(beyond_tip.first_fault_ledger, {{ last_possible_ledger() }})
 )
 
 select

@@ -43,7 +43,8 @@ possible_pools as (
         and (matches.source, shapes.contract_id) not in (
             select gate.source, gate.contract_id from {{ ref('source_contracts') }} as gate
             union all
-            select listed.source, listed.contract_id from {{ ref('listed_contracts') }} as listed where listed.is_excluded
+            select listed.source, listed.contract_id from {{ ref('listed_contracts') }} as listed
+            where listed.is_excluded
         )
     group by matches.source, shapes.contract_id
 )

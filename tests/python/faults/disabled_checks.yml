@@ -12,7 +12,7 @@ links:
   {file: lake_faults.sql, find: "not coalesce(previous_hash = hash_below, false)", put: "false", tests: duckdb-04-band}
 links inside a range:
   file: chain_edges.sql
-  find: lag(ledger_hash, 1, null) over neighbours = previous_hash
+  find: lag(ledger_hash, 1, null) over ({{ order }}) = previous_hash
   put: "true"
   tests: duckdb-04-band
 the link into the first ledger:
