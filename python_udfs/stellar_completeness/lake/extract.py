@@ -1,7 +1,6 @@
 """From LedgerCloseMeta bytes to the lake's Arrow tables."""
 
 from collections.abc import Iterable
-from hashlib import sha256
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +8,13 @@ import pyarrow as pa
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake import rows
 from stellar_completeness.lake.marks import ledger_program
-from stellar_completeness.lake.pairing import UNEQUAL_COUNTS, pair_envelopes
+from stellar_completeness.lake.pairing import UNEQUAL_COUNTS, pair_envelopes, pairing_for
 from stellar_completeness.lake.rows import HEAP, NULL, TOPICS, Numbers, Rows
 from stellar_completeness.lake.tables import SCHEMAS, Chunk
 from stellar_completeness.networks import PASSPHRASES, name_of
 from stellar_completeness.xdr import buffers
 from stellar_completeness.xdr.buffers import Bytes
+from stellar_completeness.xdr.envelopes import network_id
 from stellar_completeness.xdr.problems import MARKS_FULL, TRAILING, describe
 from stellar_completeness.xdr.walker import START, walk
 
@@ -50,9 +50,11 @@ class Extractor:
 
     def __init__(self, passphrase: str, soroban_only: bool = False, wanted: range = ALL_LEDGERS) -> None:
         self._passphrase, self._soroban_only, self._wanted = passphrase, soroban_only, wanted
-        self._network_id = _network_id(passphrase)
+        self._network_id = network_id(passphrase)
         self._program = ledger_program()
-        self._marks, self._paired = np.empty((2**16, 3), np.int32), np.empty(2**16, np.int64)
+        self._marks = np.empty((2**16, 3), np.int32)
+        self._pairing_room = (len(self._marks), _HEAP_BYTES)
+        self._pairing = pairing_for(*self._pairing_room)
         self._rows = _empty_rows(_CELLS, _HEAP_BYTES)
         self._used = [self._rows.used.tolist()]  # before the first ledger, and after each
         self._chunks: list[Chunk] = []
@@ -66,10 +68,11 @@ class Extractor:
         if sequence == 0:
             raise UserError("The header says ledger 0, which does not exist.")
         if sequence in self._wanted:
-            if error := pair_envelopes(data, self._marks, count, self._network_id, self._paired):
+            self._make_room(end - start, count)
+            if error := pair_envelopes(data, self._marks, count, self._network_id, self._pairing):
                 raise self._pairing_error(error, sequence, data, count)
-            self._make_room(*rows.room_needed(end - start, count))
-            if rows.add_ledger(data, self._marks, count, self._paired, self._soroban_only, self._rows):
+            paired = self._pairing.paired
+            if rows.add_ledger(data, self._marks, count, paired, self._soroban_only, self._rows):
                 self._rows.used[:] = self._used[-1]
                 raise UserError(
                     f"Ledger {sequence} has a newer layout of meta or events than this release can store. "
@@ -96,8 +99,7 @@ class Extractor:
                 raise UserError(
                     f"A ledger has over {MAX_LEDGER_MARKS:,} parts, such as operations and topics."
                 )
-            room = 4 * len(self._marks)
-            self._marks, self._paired = np.empty((room, 3), np.int32), np.empty(room, np.int64)
+            self._marks = np.empty((4 * len(self._marks), 3), np.int32)
         if found[0] < 0:
             raise UserError(describe(found[0]))
         return found
@@ -107,7 +109,7 @@ class Extractor:
             return UserError(f"Ledger {sequence} does not have one result for each transaction.")
         asked = name_of(self._passphrase)
         for network, passphrase in PASSPHRASES.items():
-            if not pair_envelopes(data, self._marks, count, _network_id(passphrase), self._paired):
+            if not pair_envelopes(data, self._marks, count, network_id(passphrase), self._pairing):
                 return WrongNetwork(
                     f"Ledger {sequence} is from {network}, not {asked}. Use --network {network}."
                 )
@@ -116,7 +118,11 @@ class Extractor:
             "Either it is damaged, or --network needs the passphrase of its own network."
         )
 
-    def _make_room(self, cells: int, heap_bytes: int) -> None:
+    def _make_room(self, ledger_size: int, mark_count: int) -> None:
+        if mark_count > self._pairing_room[0] or ledger_size > self._pairing_room[1]:
+            self._pairing_room = (len(self._marks), _HEAP_BYTES + ledger_size)
+            self._pairing = pairing_for(*self._pairing_room)
+        cells, heap_bytes = rows.room_needed(ledger_size, mark_count)
         table_cells, heap, _ = self._rows
         *cells_used, heap_used = self._used[-1]
         if max(cells_used) + cells > table_cells.shape[1] or heap_used + heap_bytes > len(heap):
@@ -146,15 +152,10 @@ class Extractor:
             offsets[1:] = cells
             topics = self._rows.cells[TOPICS, : self._rows.used[TOPICS]]
             return buffers.list_array(offsets, self._column(topics, kind.value_type))
-        # Arrow's allocator reuses freed pages, where numpy's would fault in new ones for each chunk.
-        out = np.frombuffer(pa.allocate_buffer(rows.span_offsets(cells, offsets)), np.uint8)
+        out = buffers.room(rows.span_offsets(cells, offsets))
         rows.gather(cells, self._rows.heap, out)
         build = buffers.string_array if pa.types.is_string(kind) else buffers.binary_array
         return build(offsets, out, cells != NULL)
-
-
-def _network_id(passphrase: str) -> Bytes:
-    return buffers.bytes_view(sha256(passphrase.encode()).digest())
 
 
 def _empty_rows(cells: int, heap_bytes: int) -> Rows:

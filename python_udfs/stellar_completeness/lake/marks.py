@@ -1,5 +1,9 @@
-"""The places in ledger meta that the loader reads, and the number by which the walker notes each."""
+"""The places in ledger meta that the loader reads, and the number by which the walker notes each.
 
+The @jit functions freeze these numbers; that word puts this file in the key of their cache.
+"""
+
+from stellar_completeness.xdr.envelopes import SIGNED_PARTS
 from stellar_completeness.xdr.program import Program, compile_program
 
 (
@@ -30,7 +34,7 @@ _PLACES = {
     HEADER: ["LedgerHeader"],
     SEQUENCE: ["LedgerHeader.ledgerSeq"],
     ENVELOPE: ["TransactionEnvelope"],
-    SIGNED_PART: ["TransactionV0", "Transaction", "FeeBumpTransaction"],
+    SIGNED_PART: [SIGNED_PARTS],
     OPERATIONS: ["TransactionV0.operations", "Transaction.operations"],
     RESULT_PAIR: ["TransactionResultPair"],
     AMOUNT_SOLD: [

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from stellar_completeness.xdr import buffers
 from stellar_completeness.xdr.buffers import Bytes, Flags, Offsets
-from stellar_completeness.xdr.jit import jit, jit_allocating
+from stellar_completeness.xdr.jit import jit
 from stellar_completeness.xdr.problems import describe
 from stellar_completeness.xdr.program import Program, compile_program
 from stellar_completeness.xdr.schema import enum_values
@@ -45,19 +45,29 @@ def split_operations(family: pa.Array, envelope_xdr: pa.Array, transaction_resul
         compile_program("TransactionEnvelope", _ENVELOPE_MARKS),
         compile_program("TransactionResult", _RESULT_MARKS),
     )
-    columns = [_column(array) for array in (family, envelope_xdr, transaction_result_xdr)]
-    offsets, found = _find(*programs, *columns)
+    envelopes, results = _column(envelope_xdr), _column(transaction_result_xdr)
+    # Every mark has a word of its own, and an operation takes at least two words of its envelope.
+    longest = max(int(np.diff(column[0]).max(initial=0)) for column in (envelopes, results))
+    marks = (np.empty((longest // 4 + 1, 3), np.int32), np.empty((longest // 4 + 1, 3), np.int32))
+    found = np.empty((len(family) + int(envelopes[0][-1] - envelopes[0][0]) // 8, _DETAIL + 1), np.int64)
+    offsets = np.zeros(len(family) + 1, np.int32)
+    _find(programs, (_column(family), envelopes, results), marks, offsets, found)
+    found = found[: offsets[-1]]
+
     is_trade, is_read = found[:, _IS_TRADE] == 1, found[:, _PROBLEM] == 0
-    sources, bodies, results = _copy(found, columns[1][1], columns[2][1])
+    sizes, ends = found[:, _TO] - found[:, _FROM], np.zeros((3, len(found) + 1), np.int32)
+    needed = (56 * len(found) + MAX_TEXT, sizes[~is_trade].sum(), sizes[is_trade].sum())
+    sources, bodies, outcomes = out = tuple(map(buffers.room, needed))
+    _copy(found, envelopes[1], results[1], ends, out)
     if is_read.all():
         problems = pa.nulls(len(found), pa.string())
     else:
         problems = pa.array([_sentence(*cells) for cells in found[:, _PROBLEM:].tolist()], pa.string())
     fields = {
         "op_index": buffers.number_array(found[:, _OP_INDEX], is_read),
-        "operation_source": buffers.string_array(*sources, is_read),
-        "body_xdr": buffers.binary_array(*bodies, is_read & ~is_trade),
-        "result_xdr": buffers.binary_array(*results, is_trade),
+        "operation_source": buffers.string_array(ends[0], sources, is_read),
+        "body_xdr": buffers.binary_array(ends[1], bodies, is_read & ~is_trade),
+        "result_xdr": buffers.binary_array(ends[2], outcomes, is_trade),
         "problem": problems,
     }
     return buffers.list_array(offsets, pa.StructArray.from_arrays([*fields.values()], [*fields]))
@@ -143,24 +153,19 @@ def _split(
     return count, 0, 0
 
 
-@jit_allocating
+@jit
 def _find(
-    envelope_program: Program, result_program: Program, families: Column, envelopes: Column, results: Column
-) -> tuple[Offsets, Numbers]:
-    rows, longest = len(families[2]), 0
-    for row in range(rows):
-        longest = max(
-            longest, envelopes[0][row + 1] - envelopes[0][row], results[0][row + 1] - results[0][row]
-        )
-    # Every mark has a word of its own, and an operation takes at least two words of its envelope.
-    marks = (np.empty((longest // 4 + 1, 3), np.int32), np.empty((longest // 4 + 1, 3), np.int32))
-    found = np.empty((rows + (envelopes[0][rows] - envelopes[0][0]) // 8, _DETAIL + 1), np.int64)
-    offsets = np.empty(rows + 1, np.int32)
-    count = offsets[0] = 0
-    for row in range(rows):
+    programs: tuple[Program, Program],
+    columns: tuple[Column, Column, Column],
+    marks: tuple[Marks, Marks],
+    offsets: Offsets,
+    found: Numbers,
+) -> None:
+    families, envelopes, results = columns
+    count = np.int64(0)
+    for row in range(len(offsets) - 1):
         wants_trades, problem, detail = _is(families, row, _TRADES), _NO_FAMILY, 0
         if wants_trades or _is(families, row, _CALLS):
-            programs = (envelope_program, result_program)
             count, problem, detail = _split(
                 programs, wants_trades, envelopes, results, row, marks, found, count
             )
@@ -170,22 +175,14 @@ def _find(
             found[count, _PROBLEM], found[count, _DETAIL] = problem, detail
             count += 1
         offsets[row + 1] = count
-    return offsets, found[:count]
 
 
-@jit_allocating
-def _copy(found: Numbers, envelopes: Bytes, results: Bytes) -> tuple[tuple[Offsets, Bytes], ...]:
-    """The offsets and bytes of the sources, the bodies and the results."""
-    count, body_size, result_size = len(found), 0, 0
-    for row in range(count):
-        size = found[row, _TO] - found[row, _FROM]
-        result_size += size if found[row, _IS_TRADE] else 0
-        body_size += 0 if found[row, _IS_TRADE] else size
-    ends = np.empty((3, count + 1), np.int32)
-    sources = np.empty(56 * count + MAX_TEXT, np.uint8)
-    bodies, outcomes = np.empty(body_size, np.uint8), np.empty(result_size, np.uint8)
-    source_end = body_end = result_end = ends[0, 0] = ends[1, 0] = ends[2, 0] = 0
-    for row in range(count):
+@jit
+def _copy(found: Numbers, envelopes: Bytes, results: Bytes, ends: Offsets, out: tuple[Bytes, ...]) -> None:
+    """Write the sources, the bodies and the results to `out`, and their offsets to the rows of `ends`."""
+    sources, bodies, outcomes = out
+    source_end = body_end = result_end = 0
+    for row in range(len(found)):
         if not found[row, _PROBLEM]:
             source_end = write_strkey(ACCOUNT, envelopes, found[row, _KEY_AT], sources, source_end)
             start, size = found[row, _FROM], found[row, _TO] - found[row, _FROM]
@@ -194,4 +191,3 @@ def _copy(found: Numbers, envelopes: Bytes, results: Bytes) -> tuple[tuple[Offse
             else:
                 body_end = copy_bytes(envelopes, start, size, bodies, body_end)
         ends[0, row + 1], ends[1, row + 1], ends[2, row + 1] = source_end, body_end, result_end
-    return (ends[0], sources), (ends[1], bodies), (ends[2], outcomes)

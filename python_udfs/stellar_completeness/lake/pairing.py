@@ -1,63 +1,71 @@
 """Finds the envelope of each result. A transaction set is not in apply order, so only the hash joins them."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from stellar_completeness.lake.marks import ENVELOPE, RESULT_PAIR, SIGNED_PART
-from stellar_completeness.lake.sha256 import MAX_PADDING, hash_messages, pad_message
 from stellar_completeness.xdr.buffers import Bytes
-from stellar_completeness.xdr.jit import jit_allocating
-from stellar_completeness.xdr.schema import enum_values
+from stellar_completeness.xdr.envelopes import MAX_OVERHEAD, hash_envelopes
+from stellar_completeness.xdr.jit import jit
 from stellar_completeness.xdr.walker import END, MARK, START, Marks
-from stellar_completeness.xdr.words import copy_bytes, put_u32, same_bytes, u32
+from stellar_completeness.xdr.words import same_bytes, u32
 
 Numbers = NDArray[np.int64]
-
-_V0, _V1 = (enum_values("EnvelopeType")[name] for name in ("ENVELOPE_TYPE_TX_V0", "ENVELOPE_TYPE_TX"))
 
 UNEQUAL_COUNTS, UNPAIRED_RESULT = -1, -2
 
 
-@jit_allocating
-def pair_envelopes(data: Bytes, marks: Marks, count: int, network_id: Bytes, paired: Numbers) -> int:
-    """Set `paired[i]` to the row in `marks` of the i-th result's envelope. Returns 0 or an error."""
-    envelopes, results, size = 0, 0, 0
+class Pairing(NamedTuple):
+    """`paired[i]` is the row in the marks of the i-th result's envelope. The rest is room to work in."""
+
+    paired: Numbers
+    rows: Numbers
+    parts: Numbers
+    heads: Numbers
+    links: Numbers
+    messages: Bytes
+    digests: Bytes
+
+
+def pairing_for(mark_count: int, ledger_size: int) -> Pairing:
+    """Room for a ledger up to this large. Memory costs nothing until it is touched."""
+    most = mark_count // 2 + 1
+    numbers = (np.empty(shape, np.int64) for shape in (most, most, (most, 2), 2 * most, most))
+    paired, rows, parts, heads, links = numbers
+    messages = np.empty(ledger_size + MAX_OVERHEAD * most, np.uint8)
+    return Pairing(paired, rows, parts, heads, links, messages, np.empty(32 * most, np.uint8))
+
+
+@jit
+def pair_envelopes(data: Bytes, marks: Marks, count: int, network: Bytes, pairing: Pairing) -> int:
+    """Fill `pairing.paired`. Returns 0 or an error."""
+    paired, rows, parts, heads, links, messages, digests = pairing
+    envelopes, results = 0, 0
     for row in range(count):
         results += marks[row, MARK] == RESULT_PAIR
         if marks[row, MARK] == ENVELOPE:
+            if row + 1 == count or marks[row + 1, MARK] != SIGNED_PART:
+                return UNPAIRED_RESULT
+            rows[envelopes] = row
+            parts[envelopes, 0], parts[envelopes, 1] = marks[row + 1, START], marks[row + 1, END]
             envelopes += 1
-            size += 32 + 4 + marks[row, END] - marks[row, START] + MAX_PADDING
     if envelopes != results:
         return UNEQUAL_COUNTS
-
-    rows, offsets = np.empty(envelopes, np.int64), np.empty(envelopes + 1, np.int64)
-    messages, digests = np.empty(size, np.uint8), np.empty(32 * envelopes, np.uint8)
-    index, offsets[0] = 0, 0
-    for row in range(count - 1):
-        if marks[row, MARK] == ENVELOPE and marks[row + 1, MARK] == SIGNED_PART:
-            start, used = marks[row, START], copy_bytes(network_id, 0, 32, messages, offsets[index])
-            if u32(data, start) == _V0:
-                # Hashed as V1, where its own tag, 0, reads as the type of its source account's key.
-                put_u32(messages, used, _V1)
-                used += 4
-            used = copy_bytes(data, start, marks[row + 1, END] - start, messages, used)
-            rows[index], offsets[index + 1] = row, pad_message(messages, offsets[index], used)
-            index += 1
-    if index != envelopes:
-        return UNPAIRED_RESULT
-    hash_messages(messages, offsets, envelopes, digests)
+    hash_envelopes(network, data, parts, envelopes, messages, links, digests)
 
     # A chained hash table. Each envelope leaves its chain once a result has taken it.
-    heads, links = np.empty(2 * envelopes, np.int64), offsets
-    for bucket in range(len(heads)):
+    buckets = 2 * envelopes
+    for bucket in range(buckets):
         heads[bucket] = -1
     for index in range(envelopes - 1, -1, -1):
-        bucket = u32(digests, 32 * index) * len(heads) >> 32
+        bucket = u32(digests, 32 * index) * buckets >> 32
         links[index], heads[bucket] = heads[bucket], index
     result = 0
     for row in range(count):
         if marks[row, MARK] == RESULT_PAIR:
-            bucket = u32(data, marks[row, START]) * len(heads) >> 32
+            bucket = u32(data, marks[row, START]) * buckets >> 32
             previous, index = -1, heads[bucket]
             while index >= 0 and not same_bytes(digests, 32 * index, data, marks[row, START], 32):
                 previous, index = index, links[index]

@@ -46,7 +46,7 @@ def hashes_at(data: Bytes, starts: Integers, present: Flags) -> pa.Array:
 
 
 def hash_array(digests: Iterable[bytes], present: Flags) -> pa.Array:
-    """One digest for each `present` row, and null for the others."""
+    """Together, `digests` hold one hash for each `present` row. The other rows are null."""
     return _hashes(bytes_view(b"".join(digests)), present)
 
 

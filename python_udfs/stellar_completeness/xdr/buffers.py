@@ -16,6 +16,11 @@ def bytes_view(buffer: Any) -> Bytes:
     return _view(buffer, np.uint8)
 
 
+def room(size: int) -> Bytes:
+    """Like `np.empty`. Arrow's allocator reuses freed pages, where numpy's would fault in new ones."""
+    return np.frombuffer(pa.allocate_buffer(size), np.uint8)
+
+
 def binary_parts(array: pa.Array) -> tuple[Offsets, Bytes]:
     """Row i of a binary or string array is `data[offsets[i]:offsets[i + 1]]`. A null row may hold any."""
     return _offsets(array), bytes_view(array.buffers()[2] or b"")

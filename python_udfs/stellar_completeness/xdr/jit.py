@@ -1,4 +1,4 @@
-"""How every numba function in the package is compiled."""
+"""How every numba function in the package is compiled, and loaded again by the next process."""
 
 import zlib
 from collections.abc import Callable
@@ -6,32 +6,56 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Reference counts are atomic and slow. Without them a function cannot allocate, so callers give it room.
+_OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
+
 
 def jit(function: Function) -> Function:
-    """Compile without reference counts, which are atomic and slow. The function cannot allocate."""
-    return _compile(function, _nrt=False)
-
-
-def jit_allocating(function: Function) -> Function:
-    return _compile(function, _nrt=True)
+    """Compile at the first call, without the GIL, and keep the result on disk."""
+    return cast(Function, _Dispatcher(function, None))
 
 
 def jit_as(signature: Any) -> Callable[[Function], Function]:
     """Like `jit`, but compiled once, and not again for each caller's literals and array flags."""
-    return lambda function: _compile(function, signature, _nrt=False)
+    return lambda function: cast(Function, _Dispatcher(function, signature))
 
 
-def _compile(function: Function, *signature: Any, **options: bool) -> Function:
-    # numba checks only a function's own file, and would go on running the old code of a callee that
-    # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
-    folders = sorted({Path(__file__).parent, Path(function.__code__.co_filename).parent})
-    function.__qualname__ += "".join(f"_{_digest(folder):08x}" for folder in folders)
-    decorator = numba.njit(*signature, nogil=True, cache=True, no_cfunc_wrapper=True, **options)
-    return cast(Function, decorator(function))
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import its whole compiler, which takes longer than all the loading."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    """numba acts on a signature at import. This waits for a use, as a cached caller holds its callees."""
+
+    def __init__(self, function: Callable[..., Any], signature: Any) -> None:
+        # numba checks only a function's own file, and would go on running the old code of a callee that
+        # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
+        folders = sorted({Path(__file__).parent, Path(function.__code__.co_filename).parent})
+        function.__qualname__ += "".join(f"_{_digest(folder):08x}" for folder in folders)
+        super().__init__(function, targetoptions=dict(_OPTIONS))
+        self._cache, self._signature = _Cache(function), signature
+
+    def compile(self, signature: Any) -> Any:
+        if self._signature is None:
+            return super().compile(signature)
+        with global_compiler_lock:
+            if not self.overloads:
+                super().compile(self._signature)
+                self.disable_compile()
+        # A call from Python then starts again, and so has its arguments checked and converted.
+        return self
+
+    def _compilation_chain_init_hook(self) -> None:
+        """The search for numba's extensions can wait until something has to be compiled."""
 
 
 @cache

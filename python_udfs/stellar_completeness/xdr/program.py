@@ -1,8 +1,8 @@
 """Compiles an XDR type to the table of steps that the walker runs.
 
-A step is a few int32 cells: its kind, a count of bytes to pass first, then its operands. Steps name
-their successors, so fixed-size fields and the nesting of structs cost nothing: they fold into the
-next step that has to read a word. Types are inlined, except for recursive ones and a few large ones.
+A step is one int64: its kind, a count of bytes to pass first, and where its operands are in the table.
+Operands hold the steps that follow, so fixed-size fields and the nesting of structs cost nothing: they fold
+into the next step that has to read a word. Types are inlined, except for recursive ones and a few large ones.
 """
 
 from functools import cache
@@ -14,9 +14,13 @@ from numpy.typing import NDArray
 from stellar_completeness.xdr import schema
 from stellar_completeness.xdr.schema import Array, Blob, Fixed, Named, Option, Struct, Type, Union
 
-Program = NDArray[np.int32]
+Program = NDArray[np.int64]
 
-# The kinds of step, and their operands. Cell 0 of a table holds the position of the first step.
+# From its lowest bit up, a step holds its operands' position, its kind and its skip. The walker waits on
+# each step in turn, and the two ends of a word are the quickest to take out.
+KIND_SHIFT, SKIP_SHIFT = 32, 40
+
+# The kinds of step, and their operands. Cell 0 of a table holds the first step.
 BRANCH = 0  # next for tag 0, type number (0 for a flag), the only other tag, next for it
 SWITCH = 1  # lowest tag, type number, number of tags, then the next step for each (0: no such arm)
 REPEAT = 2  # next if that was the last item, body
@@ -37,7 +41,7 @@ _ALWAYS_CALLED = (
 
 
 class _Target(NamedTuple):
-    """What remains to do: pass `skip` bytes, then run a step. The step is written out on first use."""
+    """What remains to do: pass `skip` bytes, then run a step. Operands are written out on first use."""
 
     skip: int
     kind: int
@@ -45,9 +49,9 @@ class _Target(NamedTuple):
 
 
 class _Label:
-    """The position of a step, which a loop or a recursive type needs before the step exists."""
+    """A step that a loop or a recursive type needs before it exists."""
 
-    position = 0
+    step = 0
 
 
 _Operand = int | _Label
@@ -71,7 +75,7 @@ class _Compiler:
         self.scopes = {mark.partition("/")[0] for mark in self.marks if "/" in mark}
         self.scope = ""
         self.cells: list[_Operand] = [0]
-        self.positions: dict[_Target, int] = {}
+        self.positions: dict[tuple[_Operand, ...], int] = {}
         self.inlined: dict[tuple[str, str, _Target], _Target] = {}
         self.routines: dict[str, _Label] = {}
 
@@ -79,16 +83,17 @@ class _Compiler:
         self.cells[0] = self.place(self.value(Named(root), _Target(0, STOP)))
         if self.unused_marks:
             raise ValueError(f"{root} holds no {', '.join(sorted(self.unused_marks))}.")
-        cells = [cell.position if isinstance(cell, _Label) else cell for cell in self.cells]
-        program = np.array(cells, np.int64).astype(np.int32)
+        cells = [cell.step if isinstance(cell, _Label) else cell for cell in self.cells]
+        program = np.array(cells, np.int64)
         program.flags.writeable = False
         return program
 
     def place(self, target: _Target) -> int:
-        if target not in self.positions:
-            self.positions[target] = len(self.cells)
-            self.cells += (target.kind, target.skip, *target.operands)
-        return self.positions[target]
+        skip, kind, operands = target
+        if operands not in self.positions:
+            self.positions[operands] = len(self.cells)
+            self.cells += operands
+        return self.positions[operands] | kind << KIND_SHIFT | skip << SKIP_SHIFT
 
     def value(self, kind: Type, then: _Target, owner: str = "") -> _Target:
         """The steps for one value of `kind`, followed by `then`. `owner` is its type or field name."""
@@ -103,7 +108,7 @@ class _Compiler:
                 return self.switch({0: then, 1: self.value(item, then)}, 0)
             case Array(item, limit):
                 body, after = _Label(), self.place(then)
-                body.position = self.place(self.marked(f"{owner}[]", item, _Target(0, REPEAT, (after, body))))
+                body.step = self.place(self.marked(f"{owner}[]", item, _Target(0, REPEAT, (after, body))))
                 return _Target(0, LOOP, (after, limit, body))
             case Struct(fields):
                 for field in reversed(fields):
@@ -143,7 +148,7 @@ class _Compiler:
         if name not in self.routines:
             label = self.routines[name] = _Label()
             outer, self.scope = self.scope, ""
-            label.position = self.place(self.value(schema.definition(name), _Target(0, RETURN), name))
+            label.step = self.place(self.value(schema.definition(name), _Target(0, RETURN), name))
             self.scope = outer
         return self.routines[name]
 

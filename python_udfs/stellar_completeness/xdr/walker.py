@@ -1,7 +1,11 @@
 """The one function that reads XDR structure: it runs a table of steps over bytes."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import types, uint64
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr.buffers import Bytes
@@ -22,24 +26,40 @@ from stellar_completeness.xdr.program import (
     BRANCH,
     CALL,
     CLOSE,
+    KIND_SHIFT,
     LOOP,
     OPEN,
     REPEAT,
     RETURN,
+    SKIP_SHIFT,
     SWITCH,
     Program,
 )
-from stellar_completeness.xdr.words import BYTES, INT, i32, padded, scratch, u32
+from stellar_completeness.xdr.words import BYTES, INT, address, i32, padded, scratch, u32
 
 Marks = NDArray[np.int32]
 MARK, START, END = 0, 1, 2
 
-PROGRAM = types.Array(types.int32, 1, "C", readonly=True)
+PROGRAM = types.Array(INT, 1, "C", readonly=True)
 MARKS = types.Array(types.int32, 2, "C")
 _WALK = types.UniTuple(INT, 2)(PROGRAM, BYTES, INT, INT, MARKS, INT)
 
 # The stack holds an entry for each open call, loop and mark.
 _STACK_SIZE = 8 * MAX_DEPTH
+
+
+def _type_operand(typing: Any, program: Any, step: Any, index: Any) -> Any:
+    """An intrinsic, since a function's result would pass through memory, and each step waits for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        program, step, index = arguments
+        at = builder.add(builder.and_(step, step.type((1 << KIND_SHIFT) - 1)), index)
+        return builder.load(address(context, builder, PROGRAM, program, at, step.type(1)))
+
+    return INT(PROGRAM, INT, INT), generate
+
+
+_operand: Callable[[Program, int, int], int] = intrinsic(_type_operand)
 
 
 @jit
@@ -58,45 +78,45 @@ def walk(program: Program, data: Bytes, start: int, end: int, marks: Marks, coun
         return TRUNCATED, count
     stack = scratch(_STACK_SIZE, np.int64)
     top, depth, noted = 0, 0, count
-    at, step = start, np.int64(program[0])
+    at, step = start, program[0]
     while True:
         # Half of all steps are tags with one or two arms. The CPU can guess the jumps of this loop,
         # where a look-up in a table would make it wait.
-        while program[uint64(step)] == BRANCH:
-            at += program[uint64(step + 1)] + 4
+        while step >> KIND_SHIFT & 0xFF == BRANCH:
+            at += (step >> SKIP_SHIFT) + 4
             if at > end:
                 return TRUNCATED, count
             tag = i32(data, at - 4)
             if tag == 0:
-                step = program[uint64(step + 2)]
-            elif tag == program[uint64(step + 4)]:
-                step = program[uint64(step + 5)]
+                step = _operand(program, step, 0)
+            elif tag == _operand(program, step, 2):
+                step = _operand(program, step, 3)
             else:
-                return _unknown_arm(program[uint64(step + 3)], tag), count
-        kind = program[uint64(step)]
-        at += program[uint64(step + 1)]
+                return _unknown_arm(_operand(program, step, 1), tag), count
+        kind = step >> KIND_SHIFT & 0xFF
+        at += step >> SKIP_SHIFT
         if kind == SWITCH:
             if at + 4 > end:
                 return TRUNCATED, count
             tag = i32(data, at)
             at += 4
-            arm = tag - program[uint64(step + 2)]
-            if uint64(arm) >= uint64(program[uint64(step + 4)]) or program[uint64(step + 5 + arm)] == 0:
-                return _unknown_arm(program[uint64(step + 3)], tag), count
-            step = program[uint64(step + 5 + arm)]
+            arm = tag - _operand(program, step, 0)
+            if uint64(arm) >= uint64(_operand(program, step, 2)) or _operand(program, step, 3 + arm) == 0:
+                return _unknown_arm(_operand(program, step, 1), tag), count
+            step = _operand(program, step, 3 + arm)
         elif kind == REPEAT:
             stack[uint64(top - 1)] -= 1
             if stack[uint64(top - 1)]:
-                step = program[uint64(step + 3)]
+                step = _operand(program, step, 1)
             else:
                 top -= 1
-                step = program[uint64(step + 2)]
+                step = _operand(program, step, 0)
         elif kind == LOOP or kind == BLOB:  # noqa: SIM109
             if at + 4 > end:
                 return TRUNCATED, count
             length = u32(data, at)
             at += 4
-            if length > np.uint32(program[uint64(step + 3)]):
+            if length > _operand(program, step, 1):
                 return TOO_LONG, count
             if length > end - at:
                 return TRUNCATED, count
@@ -106,21 +126,21 @@ def walk(program: Program, data: Bytes, start: int, end: int, marks: Marks, coun
                     return TRUNCATED, count
                 if u32(data, at - 4) & ((1 << 8 * (-length & 3)) - 1):
                     return BAD_PADDING, count
-                step = program[uint64(step + 2)]
+                step = _operand(program, step, 0)
             elif length == 0:
-                step = program[uint64(step + 2)]
+                step = _operand(program, step, 0)
             elif top == _STACK_SIZE:
                 return TOO_DEEP, count
             else:
                 stack[uint64(top)] = length
                 top += 1
-                step = program[uint64(step + 4)]
+                step = _operand(program, step, 2)
         elif kind == CALL:
             if depth == MAX_DEPTH or top == _STACK_SIZE:
                 return TOO_DEEP, count
-            stack[uint64(top)] = program[uint64(step + 2)]
+            stack[uint64(top)] = _operand(program, step, 0)
             top, depth = top + 1, depth + 1
-            step = program[uint64(step + 3)]
+            step = _operand(program, step, 1)
         elif kind == RETURN:
             top, depth = top - 1, depth - 1
             step = stack[uint64(top)]
@@ -129,15 +149,15 @@ def walk(program: Program, data: Bytes, start: int, end: int, marks: Marks, coun
                 return MARKS_FULL, count
             if top == _STACK_SIZE:
                 return TOO_DEEP, count
-            marks[uint64(noted), MARK] = program[uint64(step + 3)]
+            marks[uint64(noted), MARK] = _operand(program, step, 1)
             marks[uint64(noted), START] = at
             stack[uint64(top)] = noted
             top, noted = top + 1, noted + 1
-            step = program[uint64(step + 2)]
+            step = _operand(program, step, 0)
         elif kind == CLOSE:
             top -= 1
             marks[uint64(stack[uint64(top)]), END] = at
-            step = program[uint64(step + 2)]
+            step = _operand(program, step, 0)
         else:
             return (at, noted) if at <= end else (TRUNCATED, count)
 

@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from stellar_completeness.lake.sha256 import MAX_PADDING, hash_messages, pad_message
+from stellar_completeness.xdr.sha256 import MAX_PADDING, hash_messages, pad_message
 
 
 @pytest.mark.parametrize(

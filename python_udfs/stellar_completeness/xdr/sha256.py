@@ -1,6 +1,6 @@
 """SHA-256 of many short messages at once, from inside numba functions.
 
-hashlib costs a Python call and the GIL for each message. Here eight messages share each instruction,
+hashlib costs a Python call and the GIL for each message. Here sixteen messages share each instruction,
 as LLVM vectors, which compile on any CPU. The algorithm is that of FIPS 180-4.
 """
 
@@ -20,7 +20,7 @@ from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, put_u8, put_u32, 
 
 BLOCK = 64
 MAX_PADDING = BLOCK + 8
-_LANES = 8
+_LANES = 16
 
 
 def _root_fraction(prime: int, degree: int) -> int:
