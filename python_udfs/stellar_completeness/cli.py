@@ -1,6 +1,7 @@
 """The `stellar-completeness` command."""
 
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
@@ -56,3 +57,5 @@ def main() -> None:
     """Prove a Stellar indexer's data complete, or name the ledger and event that is wrong."""
     # Importing dbt makes a million objects that live to the end. Scanning them for cycles is wasted time.
     gc.set_threshold(200_000, 20, 100)
+    # No command does linear algebra, and the threads that numpy starts for it would spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

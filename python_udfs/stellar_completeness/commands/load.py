@@ -1,5 +1,7 @@
 """`load`: ledgers from files, a data lake or an RPC server into a Parquet lake."""
 
+import atexit
+import gc
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -70,6 +72,8 @@ def command(
     from stellar_completeness.lake.loader import load
     from stellar_completeness.lake.store import held_ranges
 
+    # At exit the collector would go through all that numba imported, for a tenth of a short load's time.
+    atexit.register(gc.freeze)
     passphrase, soroban_only = passphrase_of(network), only == "soroban"
     if count is None and not any("://" in name for name in inputs):
         from stellar_completeness.lake.inputs import local_objects

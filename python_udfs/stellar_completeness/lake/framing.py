@@ -18,6 +18,8 @@ from stellar_completeness.xdr.buffers import Bytes, bytes_view
 from stellar_completeness.xdr.problems import TRAILING, describe
 
 MAX_BATCH_LEDGERS = 100_000
+# Parsed, a value can take thirty times the room of its text.
+_MAX_JSON_VALUES = 10 * MAX_BATCH_LEDGERS
 
 _ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
 
@@ -133,8 +135,13 @@ def _lines(data: Bytes) -> Iterator[tuple[int, bytes]]:
 
 def _rpc_metas(data: Bytes) -> list[str]:
     """From a getLedgers response, or from its `result` alone."""
+    text = data.tobytes()
+    if sum(map(text.count, b"{[,")) > _MAX_JSON_VALUES:
+        raise UserError(
+            f"It is JSON with over {_MAX_JSON_VALUES:,} values, so it is no getLedgers result in XDR."
+        )
     try:
-        response = json.loads(data.tobytes())
+        response = json.loads(text)
         metas = [ledger["metadataXdr"] for ledger in response.get("result", response)["ledgers"]]
     except (ValueError, RecursionError) as error:
         raise UserError(f"It is not valid JSON: {error}.") from error

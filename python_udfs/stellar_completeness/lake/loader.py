@@ -1,6 +1,5 @@
 """Loads raw objects into a lake: worker threads unpack them, and the calling thread writes."""
 
-import os
 import sys
 import threading
 from collections import deque
@@ -11,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
@@ -105,7 +105,7 @@ class _Unpacker:
     def chunks(self, objects: Iterator[RawObject]) -> Generator[Chunk, None, None]:
         """The objects' ledgers, in order, with a bounded number of tasks in memory."""
         ledger_program()
-        workers = min(os.cpu_count() or 1, _MAX_WORKERS)
+        workers = min(pa.cpu_count(), _MAX_WORKERS)
         tasks: deque[tuple[int, Future[_Unpacked]]] = deque()
         task_objects = 1
         pool = ThreadPoolExecutor(workers)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numba import int64
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr import buffers
@@ -162,7 +163,7 @@ def _find(
     found: Numbers,
 ) -> None:
     families, envelopes, results = columns
-    count = np.int64(0)
+    count = int64(0)  # not a literal, for which `_split` would be compiled a second time
     for row in range(len(offsets) - 1):
         wants_trades, problem, detail = _is(families, row, _TRADES), _NO_FAMILY, 0
         if wants_trades or _is(families, row, _CALLS):

@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from numba import config
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
@@ -23,7 +24,7 @@ def jit(function: Function) -> Function:
 
 def jit_as(signature: Any) -> Callable[[Function], Function]:
     """Like `jit`, but compiled once, and not again for each caller's literals and array flags."""
-    return lambda function: cast(Function, _Dispatcher(function, signature))
+    return partial(_Dispatcher, signature=signature)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -41,6 +42,8 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
         # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
         folders = sorted({Path(__file__).parent, Path(function.__code__.co_filename).parent})
         function.__qualname__ += "".join(f"_{_digest(folder):08x}" for folder in folders)
+        # Nor does it tell code with bounds checks from code without.
+        function.__qualname__ += "_checked" if config.BOUNDSCHECK else ""
         super().__init__(function, targetoptions=dict(_OPTIONS))
         self._cache, self._signature = _Cache(function), signature
 

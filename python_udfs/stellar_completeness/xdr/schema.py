@@ -67,6 +67,7 @@ VOID = Fixed(0)
 BOOL = Option(VOID)
 
 
+@cache
 def type_number(name: str) -> int:
     """Types count from 1, so that an error code can name one."""
     return list(_files()).index(name.lower()) + 1

@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 
 import pyarrow as pa
 import pytest
@@ -9,6 +10,7 @@ from decoders.harness import POOL, decode, decode_group, is_recognized, raw, rec
 from decoders.test_declared_events import CASES
 from fixtures.operations import Atom, Call, Invocation, Trade
 from fixtures.values import ALICE, VOID, address, i128, string, struct, symbol, u32, vec
+from oracles.random_xdr import FUZZ_INPUTS, FUZZ_SEED
 from stellar_completeness.decoders.shapes import ValueType
 from stellar_completeness.udfs import UDFS
 
@@ -134,8 +136,8 @@ def is_valid(kind, data):
 
 
 def test_corrupted_events_never_crash_and_are_problems_exactly_when_the_sdk_refuses_them():
-    chance = random.Random(1)
-    cases = [case.values for case in CASES] * 8
+    chance = random.Random(FUZZ_SEED)
+    cases = [case.values for case in islice(cycle(CASES), FUZZ_INPUTS // 10)]
     sources, roles = [case[0] for case in cases], [case[1] for case in cases]
     topics = [
         [corrupted(raw(topic), chance) if chance.random() < 0.3 else raw(topic) for topic in case[2]]
@@ -159,15 +161,15 @@ def test_corrupted_events_never_crash_and_are_problems_exactly_when_the_sdk_refu
 
 
 def test_corrupted_results_and_calls_are_problems_exactly_when_the_sdk_refuses_them():
-    chance = random.Random(2)
-    result = raw(Trade([Atom(1, 2), Atom(3, 4, kind="v0")]).result())
-    results = [corrupted(result, chance) for _ in range(500)]
+    chance = random.Random(FUZZ_SEED)
+    count, result = FUZZ_INPUTS // 20, raw(Trade([Atom(1, 2), Atom(3, 4, kind="v0")]).result())
+    results = [corrupted(result, chance) for _ in range(count)]
     refused = [any(row["problem"] for row in rows) for rows in run("decode_trades", results)]
     assert refused == [not is_valid(xdr.OperationResult, data) for data in results]
 
     body = raw(Call(POOL, args=[AMOUNTS], auth=[Invocation(POOL, "run", [A])]).body())
-    bodies = [corrupted(body, chance) for _ in range(500)]
-    refused = [bool(rows) for rows in run("decode_calls", ["band"] * 500, [POOL] * 500, bodies)]
+    bodies = [corrupted(body, chance) for _ in range(count)]
+    refused = [bool(rows) for rows in run("decode_calls", ["band"] * count, [POOL] * count, bodies)]
     assert refused == [not is_valid(xdr.OperationBody, data) for data in bodies]
 
 

@@ -135,7 +135,7 @@ def test_fuzzed_inputs_are_refused_or_stored_as_the_sdk_reads_them():
         for version, tx in [(2, Trade([Atom(1, 0)])), (3, call), (4, call), (4, Tx(Payment(), fee_bump=True))]
     ]
     stored = 0
-    for _ in range(FUZZ_INPUTS // 10):
+    for _ in range(FUZZ_INPUTS // 4):
         meta = corrupt(random, random.choice(seeds))
         is_batch = random.random() < 0.3
         content = batch(7, 7, [meta]) if is_batch else random.choice([meta, lines([meta])])
@@ -145,7 +145,7 @@ def test_fuzzed_inputs_are_refused_or_stored_as_the_sdk_reads_them():
             found = None
         assert found == expected_rows(meta, is_batch), meta.hex()
         stored += found is not None
-    assert stored > FUZZ_INPUTS // 100
+    assert stored > FUZZ_INPUTS // 40
 
 
 def expected_rows(meta, is_batch):
@@ -164,12 +164,12 @@ def test_fuzzed_wrappers_are_refused_or_give_only_whole_ledgers():
     checked = zstandard.ZstdCompressor(write_checksum=True).compress
     seeds = [compress(content) for content in FORMATS.values() for compress in (gzip.compress, checked)]
     whole, refused = rows_in(FORMATS["batch"]), 0
-    for _ in range(FUZZ_INPUTS // 10):
+    for _ in range(FUZZ_INPUTS // 4):
         try:
             assert rows_in(corrupt(random, random.choice(seeds)), reader) == whole
         except UserError:
             refused += 1
-    assert refused > FUZZ_INPUTS // 20
+    assert refused > FUZZ_INPUTS // 8
 
 
 CAPPED_LOAD = """
@@ -203,6 +203,10 @@ def test_inputs_beyond_the_limits_are_refused_quickly_under_a_memory_cap(tmp_pat
     )
     (tmp_path / "5.input").write_bytes(before + word(4 + 5 * 10**6) + word(1) * 5 * 10**6 + marker + after)
     (tmp_path / "6.input").write_bytes(before + word(2**32 - 1) + marker + after)
+    (tmp_path / "7.input").write_bytes(word(7) + word(2**32 - 1) + word(2**32 - 7) + meta)
+    (tmp_path / "8.input").write_bytes(
+        zstandard.compress(b'{"ledgers": [') + zstandard.compress(b"{}," * 2**22) * 20
+    )
 
     command = [sys.executable, "-c", CAPPED_LOAD, tmp_path, PUBNET]
     refusals = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
@@ -210,6 +214,8 @@ def test_inputs_beyond_the_limits_are_refused_quickly_under_a_memory_cap(tmp_pat
         "more than 512 levels",
         "over 4,194,304 parts",
         "ends in the middle",
+        "The limit is 100,000",
+        "over 1,000,000 values",
     ]
     for number, (refusal, cause) in enumerate(zip(refusals, causes, strict=True), 1):
         assert f"{number}.input" in refusal

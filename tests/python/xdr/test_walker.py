@@ -11,7 +11,7 @@ from stellar_completeness.xdr.buffers import binary_parts, bytes_view
 from stellar_completeness.xdr.columns import locate
 from stellar_completeness.xdr.columns import problems as problems_of
 from stellar_completeness.xdr.program import compile_program
-from stellar_completeness.xdr.walker import skip, walk
+from stellar_completeness.xdr.walker import skip, walk, walk_whole
 
 VOID, VECTOR_OF_ONE = word(1), word(16) + word(1) + word(1)
 FUZZED = ("SCVal", "ContractEvent", "OperationResult", "Operation", "LedgerEntryChange", "TransactionResult")
@@ -22,7 +22,10 @@ def error_of(type_name, data):
 
 
 def disagreements(type_name, values):
-    errors = locate(pa.array(values, pa.binary()), type_name).errors
+    """Each value is walked in a buffer of its own, where bounds checks are tightest, and in a column."""
+    program, marks = compile_program(type_name, (type_name,)), np.empty((4096, 3), np.int32)
+    errors = [min(walk_whole(program, bytes_view(value), 0, len(value), marks, 0)[0], 0) for value in values]
+    assert locate(pa.array(values, pa.binary()), type_name, (type_name,)).errors.tolist() == errors
     return [
         (type_name, value.hex())
         for value, error in zip(values, errors, strict=True)
