@@ -25,6 +25,7 @@
         'skip_unavailable_shards': '0',
         'use_query_cache': '0',
         'apply_deleted_mask': '1',
+        'apply_patch_parts': '1',
         'apply_mutations_on_fly': '0',
     } %}
     {% set actual = {} %}

@@ -53,8 +53,8 @@
     {%- set ledger = lake.tables.ledgers.ledger -%}
     {%- set indexed = run_query(
         'select name from system.tables where ' ~ in_lake ~ " and engine like '%MergeTree'"
-        ~ " and splitByChar(',', primary_key)[1] = '" ~ ledger ~ "'"
-    ).columns[0].values() -%}
+        ~ " and match(primary_key, '^[(]?" ~ ledger ~ "[)]?(,|$)')"
+    ).rows | map('first') | list -%}
     {%- if lake.tables | reject('in', indexed) | list -%}
         {{ return(default__lake_pieces()) }}
     {%- endif -%}

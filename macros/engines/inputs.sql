@@ -70,6 +70,8 @@
 {%- endmacro %}
 
 
-{% macro quoted_table(schema_name, table_name) %}
+{# `engine` holds the table. ClickHouse alone reads a backslash in a name as an escape. #}
+{% macro quoted_table(schema_name, table_name, engine=none) %}
+    {% set table_name = table_name | replace('\\', '\\\\') if (engine or target.type) == 'clickhouse' else table_name %}
     {{ return('"' ~ schema_name | replace('"', '""') ~ '"."' ~ table_name | replace('"', '""') ~ '"') }}
 {% endmacro %}

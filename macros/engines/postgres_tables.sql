@@ -32,8 +32,13 @@
 
 
 {% macro postgres__check_server() %}
-    {% set usable = run_query("select has_schema_privilege(oid, 'usage') from pg_namespace where nspname = 'stellar_udfs'") %}
-    {% if not usable or not usable[0][0] %}
+    {% if run_query('show standard_conforming_strings')[0][0] != 'on' %}
+        {% do stop('This Postgres reads a backslash in text as an escape. Run: alter role ' ~ target.user ~ ' set standard_conforming_strings = on.') %}
+    {% endif %}
+    {% if not run_query(
+        "select 1 from pg_proc where proname = 'stellar_plan_run' and pronamespace = to_regnamespace('stellar_udfs')"
+        ~ " and has_schema_privilege(pronamespace, 'usage') and has_function_privilege(oid, 'execute')"
+    ) | length %}
         {% do stop('The role ' ~ target.user ~ ' has no stellar_ functions in the database ' ~ target.dbname
             ~ '. As a superuser, run `stellar-completeness install-udfs URL --grant ' ~ target.user ~ '`.') %}
     {% endif %}

@@ -55,7 +55,7 @@
     {% for name in names %}
         {% set schema_name, _, table_name = name.lower().rpartition('.') if not (served and 'files' in served) else ('', '', name.lower()) %}
         {% do wanted.update({(schema_name or default_schema.lower(), table_name): name}) %}
-        {% do literals.append(text_literal(table_name)) %}
+        {% do literals.append((default__text_literal if served.url else text_literal)(table_name)) %}
     {% endfor %}
     {% set listing = list_columns(literals or ["''"], engine) %}
     {% if served %}
@@ -65,7 +65,7 @@
     {% for schema_name, table_name, column_name, data_type in run_query(listing).rows %}
         {% set name = wanted.get((schema_name.lower(), table_name.lower())) %}
         {% if name %}
-            {% do found.update({name: {'relation': quoted_table(schema_name, table_name), 'storage': {}}}) if name not in found %}
+            {% do found.update({name: {'relation': quoted_table(schema_name, table_name, engine), 'storage': {}}}) if name not in found %}
             {% do storages.update({data_type: storage_of(data_type)}) if data_type not in storages %}
             {% do found[name].storage.update({column_name.lower(): storages[data_type]}) %}
         {% endif %}
@@ -88,11 +88,12 @@
     {%- if not plan().served.url -%}
         {{ query }}
     {%- else -%}
+    {%- set quote = '$postgres' ~ (local_md5(query) if '$postgres$' in query else '') ~ '$' -%}
     with request as (
         select
             {{ text_literal(plan().served.url) }} as url,
-            $postgres${{ query }}
-            $postgres$ as statement_text,
+            {{ quote }}{{ query }}
+            {{ quote }} as statement_text,
             {{ parameter }} as parameter_text
     ),
 

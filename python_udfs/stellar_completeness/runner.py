@@ -43,6 +43,7 @@ def verify(settings: Mapping[str, Any], workdir: Path, full_refresh: bool = Fals
     workdir = workdir.resolve()
     variables = dbt_variables(settings)
     store = open_store(str(settings["lake"]), workdir)
+    store.check()
     printed: list[str] = []
     with only_run_in(workdir):
         command = ["build", *(["--full-refresh"] if full_refresh else [])]

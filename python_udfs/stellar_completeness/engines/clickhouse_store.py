@@ -24,6 +24,8 @@ SETTINGS = {
     "insert_null_as_default": 0,
     "precise_float_parsing": 1,
     "async_insert": 0,
+    # Our tables are on this server alone, so a shard is sent what it needs of them.
+    "prefer_global_in_and_join": 1,
     # A layout of many tables makes long statements.
     "max_query_size": 16_000_000,
     "max_ast_elements": 2_000_000,
@@ -69,4 +71,19 @@ class ClickHouseStore:
             with closing(client):
                 return list(client.query(sql, settings=SETTINGS).named_results())
         except ClickHouseError as error:
-            raise UserError(f"ClickHouse at {self.url.address}: {error}") from error
+            raise UserError(f"ClickHouse at {self.url.address}: {_cause(error)}") from error
+
+    def check(self) -> None:
+        name = self.url.schema
+        if not self.query(f"select name from system.databases where name = '{name}'"):
+            raise UserError(f"ClickHouse at {self.url.address}: this user can see no database {name}.")
+
+
+def _cause(error: BaseException) -> str:
+    """What the server or the system said, without the layers that the HTTP client adds."""
+    while not str(error).startswith("Received") and (earlier := error.__cause__ or error.__context__):
+        error = earlier
+    cause = " ".join(str(error).rpartition("DB::Exception: ")[2].split()).partition(" (for url ")[0]
+    if "Authentication failed" in cause:
+        return f"{cause.partition(':')[0]}. Set {PASSWORD_VARIABLES['clickhouse']} for this user."
+    return cause

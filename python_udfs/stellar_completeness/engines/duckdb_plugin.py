@@ -11,6 +11,7 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb.func import FunctionNullHandling, PythonUDFType
 from duckdb.sqltypes import DuckDBPyType
 
+from stellar_completeness.engines.hosting import sql_name
 from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
 from stellar_completeness.udfs import BOOLEAN, BYTES, INTEGER, TEXT, UDFS, Udf
 
@@ -20,7 +21,7 @@ SCALAR_TYPES = {TEXT: "varchar", BYTES: "blob", INTEGER: "bigint", BOOLEAN: "boo
 def register_udfs(connection: duckdb.DuckDBPyConnection) -> None:
     for udf in UDFS:
         connection.create_function(
-            f"stellar_{udf.name}",
+            sql_name(udf),
             _as_function(udf),
             [_duckdb_type(kind) for kind in udf.arguments.values()],
             _duckdb_type(udf.returns),

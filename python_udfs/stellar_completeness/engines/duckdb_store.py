@@ -32,3 +32,6 @@ class DuckDbStore:
         with duckdb.connect(self.path, read_only=True, config=NO_DOWNLOADS) as connection:
             rows: list[Row] = connection.sql(sql).to_arrow_table().to_pylist()
             return rows
+
+    def check(self) -> None:
+        """The file is made at the first run."""

@@ -37,3 +37,6 @@ class PostgresStore:
             connection.read_only = True
             connection.execute("set local timezone = 'UTC'")
             return connection.cursor(row_factory=dict_row).execute(sql.encode()).fetchall()
+
+    def check(self) -> None:
+        self.query("select 1")

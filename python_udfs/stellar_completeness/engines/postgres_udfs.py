@@ -63,10 +63,11 @@ def _statements(load_package: str, hosting: Hosting, roles: Sequence[str]) -> It
     yield sql.SQL("drop schema if exists {0} cascade; create schema {0}").format(schema)
     for udf in UDFS:
         yield _function(udf, load_package, hosting)
-    # Only a role that may use the schema can call the functions.
-    yield sql.SQL("revoke all on schema {} from public").format(schema)
+    # Closing the schema would not be enough: members of pg_read_all_data may use any.
+    yield sql.SQL("revoke all on all functions in schema {} from public").format(schema)
+    grant = sql.SQL("grant usage on schema {0} to {1}; grant execute on all functions in schema {0} to {1}")
     for role in roles:
-        yield sql.SQL("grant usage on schema {} to {}").format(schema, sql.Identifier(role))
+        yield grant.format(schema, sql.Identifier(role))
 
 
 def _function(udf: Udf, load_package: str, hosting: Hosting) -> sql.Composed:

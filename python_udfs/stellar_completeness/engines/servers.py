@@ -21,11 +21,6 @@ def store_for(text: str) -> Store:
     return PostgresStore(url)
 
 
-def lake_schema(text: str) -> str:
-    """The schema (on ClickHouse, database) that holds the tables a URL names."""
-    return parse_url(text).schema
-
-
 def require_extra(engine: str) -> None:
     if find_spec(DRIVERS[engine]) is None:
         raise UserError(f"The {engine} drivers are absent: pip install 'stellar-completeness[{engine}]'.")

@@ -15,3 +15,6 @@ class Store(Protocol):
 
     def query(self, sql: str) -> list[Row]:
         """Run one statement that only reads."""
+
+    def check(self) -> None:
+        """Say why a run cannot start here, before dbt retries it or creates anything."""

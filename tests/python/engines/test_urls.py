@@ -1,6 +1,6 @@
 import pytest
 
-from stellar_completeness.engines.servers import lake_schema, store_for
+from stellar_completeness.engines.servers import store_for
 from stellar_completeness.engines.urls import parse_url
 from stellar_completeness.errors import UserError
 
@@ -51,7 +51,7 @@ def test_a_clickhouse_url_reads_its_database_and_writes_to_ours(monkeypatch):
     url = "clickhouses://auditor@localhost/stellar"
     profile = store_for(url).profile()
 
-    assert lake_schema(url) == "stellar"
+    assert parse_url(url).schema == "stellar"
     assert (profile["port"], profile["secure"], profile["user"]) == (8443, True, "auditor")
     assert profile["schema"] == "stellar_completeness"
     assert "hunter2" not in repr(profile)
@@ -62,7 +62,7 @@ def test_a_postgres_url_carries_its_schemas_and_tls_mode(monkeypatch):
     url = "postgresql://auditor@[::1]:6432/index?schema=raw&work_schema=audit&sslmode=require"
     profile = store_for(url).profile()
 
-    assert lake_schema(url) == "raw"
+    assert parse_url(url).schema == "raw"
     assert (profile["host"], profile["port"], profile["dbname"]) == ("::1", 6432, "index")
     assert (profile["schema"], profile["sslmode"]) == ("audit", "require")
     assert "hunter2" not in repr(profile)
