@@ -88,4 +88,4 @@ CLICKHOUSE_WITH_POSTGRES = Kind(
     "clickhouse_postgres", "stellarindex", _clickhouse_and_postgres, [ON_CLICKHOUSE, ON_POSTGRES]
 )
 POSTGRES = Kind("postgres", "stellarindex", _all_in_postgres, [ON_POSTGRES])
-KINDS = [DUCKDB, DUCKDB_ON_EXPORT]
+KINDS = [DUCKDB, DUCKDB_ON_EXPORT, DUCKDB_WITH_POSTGRES, CLICKHOUSE, CLICKHOUSE_WITH_POSTGRES, POSTGRES]

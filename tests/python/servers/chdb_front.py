@@ -1,6 +1,7 @@
 """The ClickHouse engine of chdb behind ClickHouse's HTTP interface, for stock clients and adapters.
 
-Usage: python chdb_front.py FOLDER PASSWORD. Prints its port, then serves until stdin closes.
+Usage: python chdb_front.py FOLDER PORT PASSWORD. Prints a line when it is ready, then serves until stdin
+closes.
 """
 
 import base64
@@ -14,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import chdb
 
-FOLDER, PASSWORD = sys.argv[1:]
+FOLDER, PORT, PASSWORD = sys.argv[1:]
 MAX_SESSIONS = 32
 HTTP_PARAMETERS = {
     "client_protocol_version",
@@ -85,8 +86,8 @@ class Handler(BaseHTTPRequestHandler):
 
 # The engine stops when its last connection closes.
 keep_alive = Session()
-server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+server = ThreadingHTTPServer(("127.0.0.1", int(PORT)), Handler)
 Thread(target=server.serve_forever, daemon=True).start()
-print(server.server_port, flush=True)
+print("ready", flush=True)
 sys.stdin.read()
 os._exit(0)

@@ -5,15 +5,23 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 import clickhouse_connect
 
-from stellar_completeness.engines.clickhouse_udfs import write_udfs
+from servers.ports import free_port
+from stellar_completeness.engines.clickhouse_udfs import FUNCTIONS_FILE, write_udfs
 
 PASSWORD = "clickhouse-test-secret"
+SECONDS = count(1_800_000_000)
 
+# The cluster's one shard has this server's own address, so the engine reads it without connecting.
 CONFIG = """<clickhouse>
+    <tcp_port>{port}</tcp_port>
+    <remote_servers><one_shard><shard>
+        <replica><host>127.0.0.1</host><port>{port}</port></replica>
+    </shard></one_shard></remote_servers>
     <user_scripts_path>{folder}/udfs/</user_scripts_path>
     <user_defined_executable_functions_config>{folder}/udfs/*_function.xml</user_defined_executable_functions_config>
     <users_config>{folder}/config.xml</users_config>
@@ -28,11 +36,12 @@ CONFIG = """<clickhouse>
 """
 
 
-@dataclass(frozen=True)
+@dataclass
 class ClickHouse:
     folder: Path
     port: int
-    process: subprocess.Popen
+    environment: dict
+    process: subprocess.Popen = field(init=False)
     # For each lake database, table and partition, a digest of the rows that were put there.
     partitions: dict = field(default_factory=dict)
 
@@ -52,18 +61,36 @@ class ClickHouse:
 
     def install_udfs(self, hosting):
         write_udfs(self.folder / "udfs", self.folder / "udfs", hosting)
+        self.reload_udfs()
+
+    def reload_udfs(self):
+        # ClickHouse reads the file again only if its time differs by a whole second.
+        os.utime(self.folder / "udfs" / FUNCTIONS_FILE, (0, next(SECONDS)))
         self.execute("system reload functions")
+
+    def start(self):
+        front = Path(__file__).with_name("chdb_front.py")
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", front, self.folder, str(self.port), PASSWORD],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.folder,
+            env=os.environ | self.environment,
+        )
+        assert self.process.stdout.readline(), "ClickHouse did not start"
+
+    def stop(self):
+        with self.process:
+            self.process.stdin.close()
 
 
 @contextmanager
 def running_clickhouse(folder, environment=None):
     (folder / "udfs").mkdir()
-    (folder / "config.xml").write_text(CONFIG.format(folder=folder))
-    with subprocess.Popen(
-        [sys.executable, "-P", Path(__file__).with_name("chdb_front.py"), folder, PASSWORD],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        cwd=folder,
-        env={**os.environ, **(environment or {})},
-    ) as process:
-        yield ClickHouse(folder, int(process.stdout.readline()), process)
+    server = ClickHouse(folder, free_port(), environment or {})
+    (folder / "config.xml").write_text(CONFIG.format(folder=folder, port=server.port))
+    server.start()
+    try:
+        yield server
+    finally:
+        server.stop()

@@ -3,7 +3,6 @@
 import os
 import pwd
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import psycopg
 
+from servers.ports import free_port
 from stellar_completeness.engines.postgres_udfs import default_python_path, install_udfs
 from stellar_completeness.engines.urls import parse_url
 
@@ -65,6 +65,9 @@ class Postgres:
     def install_udfs(self, hosting, database="postgres", roles=()):
         install_udfs(parse_url(self.url(database)), hosting, self.python_path(), roles)
 
+    def as_its_user(self, *command):
+        subprocess.run(command, check=True, **_as_server_user())
+
     def python_path(self):
         return [self._readable(folder, number) for number, folder in enumerate(default_python_path())]
 
@@ -82,7 +85,7 @@ class Postgres:
 def running_postgres(programs):
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="stellar-postgres-") as name:
-        folder, port = Path(name), _free_port()
+        folder, port = Path(name), free_port()
         (folder / "password").write_text(PASSWORD)
         if user := _as_server_user():
             for path in (folder, folder / "password"):
@@ -113,8 +116,3 @@ def _as_server_user():
         return {}
     nobody = pwd.getpwnam("nobody")
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

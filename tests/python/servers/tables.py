@@ -57,9 +57,11 @@ def put_lake_in_clickhouse(server, database, tables, ledgers_per_partition=LEDGE
     for name, table in tables.items():
         columns = ", ".join(f"{column} {kind}" for column, kind in table.columns.items())
         statements += [
-            f"create table if not exists {database}.{name} ({columns}) engine = ReplacingMergeTree(ingested_at)"
+            f"create table if not exists {database}.{name} ({columns})"
+            " engine = ReplacingMergeTree(ingested_at)"
             f" partition by intDiv(ledger_seq, {ledgers_per_partition}) order by ({', '.join(table.key)})"
-            " settings max_bytes_to_merge_at_max_space_in_pool = 0"
+            " settings max_bytes_to_merge_at_max_space_in_pool = 0,"
+            " enable_block_number_column = 1, enable_block_offset_column = 1"  # which `update` needs
         ]
         partitions = {}
         for row in table.rows:

@@ -1,0 +1,45 @@
+"""What crosses the wire between another engine and a served Postgres."""
+
+import pytest
+
+from engines.sites import snapshot
+from faults.kinds import DUCKDB_WITH_POSTGRES
+from faults.stage import FIRST
+from fixtures.chain import Chain
+from fixtures.deployment import deploy
+from fixtures.operations import Atom, Trade
+from stellar_completeness.engines import remote_postgres
+from stellar_completeness.runner import verify
+
+pytestmark = pytest.mark.postgres
+
+
+def test_a_clean_run_moves_rows_in_proportion_to_ledgers(request, tmp_path_factory, monkeypatch):
+    fetch_text, moved = remote_postgres.fetch_text, []
+
+    def counting(url, statement, parameter):
+        rows = fetch_text(url, statement, parameter)
+        moved[-1] += len(rows) + len((parameter or "").split(";"))
+        return rows
+
+    monkeypatch.setattr(remote_postgres, "fetch_text", counting)
+    installed = {}
+    for ledgers, trades in [(10, 1), (10, 200), (30, 1)]:
+        chain = Chain(first=FIRST, classic_events=False)
+        for _ in range(ledgers):
+            chain.close(Trade([Atom(1 + n, 2) for n in range(trades)]))
+        folder = tmp_path_factory.mktemp("moved")
+        installed[ledgers * trades] = DUCKDB_WITH_POSTGRES.install(
+            deploy(chain), folder, request.getfixturevalue
+        )
+
+    scope = {"sources": ["sdex"], "from_ledger": FIRST}
+    for row_count, places in installed.items():
+        moved.append(0)
+        sdex = snapshot(verify(scope | places, tmp_path_factory.mktemp("work")), "sdex")
+        assert (sdex["status"], sdex["served_row_count"]) == ("complete", row_count)
+
+    sparse, dense, longer = moved
+    assert dense == sparse
+    # For each further ledger, one digest goes out and one row of the ingest log comes back.
+    assert longer == sparse + 2 * 20
