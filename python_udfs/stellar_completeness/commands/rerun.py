@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 import click
 
 from stellar_completeness.commands.options import plugin_option, use_plugins
-from stellar_completeness.engines.urls import parse_url
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
 from stellar_completeness.results.run_record import RunRecord, differences
 from stellar_completeness.terminal import echo_text
+from stellar_completeness.urls import parse_url
 
 PLACES = ("lake", "served", "archive")
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
-from stellar_completeness.engines.urls import ServerUrl
 from stellar_completeness.errors import UserError
 from stellar_completeness.host_limits import ALLOWED_POSTGRES_VARIABLE, READABLE_VARIABLE, normal_place
 from stellar_completeness.udfs import UDFS, Udf
+from stellar_completeness.urls import ServerUrl
 
 
 @dataclass(frozen=True)

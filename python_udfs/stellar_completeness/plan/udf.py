@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, fingerprint, load_catalogue
-from stellar_completeness.engines.urls import parse_url
 from stellar_completeness.errors import UserError
 from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.reader import read_layout
@@ -28,6 +27,7 @@ from stellar_completeness.plan.served_files import open_served_files
 from stellar_completeness.plan.served_tables import served_tables, words_in
 from stellar_completeness.plan.settings import Registration, Settings
 from stellar_completeness.udfs import UDFS
+from stellar_completeness.urls import parse_url
 from stellar_completeness.validation import validated
 
 PACKAGE = Path(__file__).parents[1]

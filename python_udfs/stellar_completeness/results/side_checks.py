@@ -8,8 +8,8 @@ from stellar_completeness.dbt_runs import run_dbt
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.servers import store_for
 from stellar_completeness.engines.store import Row, Store
-from stellar_completeness.engines.urls import parse_url
 from stellar_completeness.runner import dbt_variables, only_run_in
+from stellar_completeness.urls import parse_url
 
 
 def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tuple[list[Row], str]:
