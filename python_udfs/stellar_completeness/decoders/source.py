@@ -1,8 +1,6 @@
 """A source: one protocol's declarations, and the kinds of row that follow from them."""
 
 import re
-from base64 import b32decode
-from binascii import crc_hqx
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +10,7 @@ from stellar_completeness.decoders.declarations import Declaration
 from stellar_completeness.decoders.patterns import COLUMN_TYPES
 from stellar_completeness.decoders.records import Combine
 from stellar_completeness.decoders.shapes import Shape
+from stellar_completeness.strkeys import raw_key
 
 FIRST_SOROBAN_LEDGER = 50_457_424
 
@@ -157,10 +156,7 @@ class Source:
 
 
 def is_contract_id(text: str) -> bool:
-    if not re.fullmatch(r"C[A-D][A-Z2-7]{54}", text):
-        return False
-    payload = b32decode(text)
-    return crc_hqx(payload[:-2], 0) == int.from_bytes(payload[-2:], "little")
+    return raw_key(text, "C") is not None
 
 
 def _add_columns(kinds: Kinds, kind: str, columns: Iterable[tuple[str, str]]) -> None:

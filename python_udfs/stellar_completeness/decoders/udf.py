@@ -67,7 +67,7 @@ def decode_operations(
 def decode_calls(source: pa.Array, contract_id: pa.Array, body_xdr: pa.Array) -> pa.Array:
     """`event_position` numbers an operation's distinct calls to the contract."""
     decoder, contracts = current_decoder(), contract_id.to_pylist()
-    found = find_calls(_filled(body_xdr, b""))
+    found = find_calls(_filled(body_xdr, b""), contracts)
     protocols = [decoder.source(name.partition(":")[0]) for name in source.to_pylist()]
     places = [
         (owner, position, call)

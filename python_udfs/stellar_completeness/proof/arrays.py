@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stellar_completeness.xdr.buffers import Bytes, Flags, binary_array, bytes_view, list_array, validity
 from stellar_completeness.xdr.columns import Located, locate
-from stellar_completeness.xdr.problems import TRUNCATED, describe
+from stellar_completeness.xdr.problems import TRUNCATED
 
 HASH_SIZE = 32
 
@@ -21,13 +21,6 @@ def locate_required(column: pa.Array, root: str, marks: tuple[str, ...] = ()) ->
     located = locate(column, root, marks)
     located.errors[~validity(column)] = TRUNCATED
     return located
-
-
-def sentences(errors: Integers) -> pa.Array:
-    """The walker's errors as text, null where there is none."""
-    if not errors.any():
-        return pa.nulls(len(errors), pa.string())
-    return pa.array([describe(error) if error else None for error in errors.tolist()], pa.string())
 
 
 def bytes_at(data: Bytes, starts: Integers, size: int) -> Bytes:

@@ -10,9 +10,9 @@ from stellar_completeness.proof.arrays import (
     integers_at,
     locate_required,
     one_row_each,
-    sentences,
 )
 from stellar_completeness.xdr.buffers import binary_parts, number_array
+from stellar_completeness.xdr.columns import sentences
 from stellar_completeness.xdr.walker import START
 
 # In the order in which they occur.

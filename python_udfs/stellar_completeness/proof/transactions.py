@@ -10,10 +10,9 @@ from stellar_completeness.proof.arrays import (
     integers_at,
     locate_required,
     one_row_each,
-    sentences,
 )
 from stellar_completeness.xdr.buffers import Bytes, binary_parts, number_array, room, validity
-from stellar_completeness.xdr.columns import Located, locate
+from stellar_completeness.xdr.columns import Located, locate, sentences
 from stellar_completeness.xdr.envelopes import MAX_OVERHEAD, SIGNED_PARTS, hash_envelopes, network_id
 from stellar_completeness.xdr.walker import END, START
 

@@ -36,8 +36,14 @@ def locate(column: pa.Array, root: str, marks: tuple[str, ...] = ()) -> Located:
 
 def problems(column: pa.Array, root: str) -> pa.Array:
     """Why each row is not one `root`. Null for valid and null rows."""
-    errors = locate(column, root).errors.tolist()
-    return pa.array([describe(error) if error else None for error in errors], pa.string())
+    return sentences(locate(column, root).errors)
+
+
+def sentences(errors: NDArray[np.int64]) -> pa.Array:
+    """The walker's errors as text, null where there is none."""
+    if not errors.any():
+        return pa.nulls(len(errors), pa.string())
+    return pa.array([describe(error) if error else None for error in errors.tolist()], pa.string())
 
 
 @jit
