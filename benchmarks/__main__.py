@@ -17,6 +17,7 @@ from benchmarks.jobs import (
     growth,
     loading,
     postgres_engine,
+    reading,
     served_rows,
     verifying,
 )
@@ -41,6 +42,7 @@ COMPARISONS: dict[str, Job] = {
 TIMINGS: dict[str, Job] = {
     "decoders": decoding.decoder_families,
     "postgres": postgres_engine.postgres_engine,
+    "reading": reading.reading,
 }
 COUNT = click.IntRange(min=1)
 LEDGERS = click.IntRange(min=100)
