@@ -100,7 +100,7 @@ def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(checked.accepted_findings, str):
             path = Path(checked.accepted_findings)
             given["accepted_findings"] = csv_rows(accepted.Acceptance, path, accepted.SUBJECT)
-    if lake and served and _share_a_connection(lake, served):
+    if lake and served and share_a_connection(lake, served):
         given["served"] = served.schema
     elif served:
         require_extra(served.engine)
@@ -111,7 +111,7 @@ def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _share_a_connection(lake: ServerUrl, served: ServerUrl) -> bool:
+def share_a_connection(lake: ServerUrl, served: ServerUrl) -> bool:
     if lake.engine == served.engine == "clickhouse":
         return (lake.host, lake.port, lake.user) == (served.host, served.port, served.user)
     return lake.engine == served.engine and lake.address == served.address

@@ -2,10 +2,13 @@
 
 from base64 import b64encode
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from stellar_completeness.engines.store import Row
 from stellar_completeness.report import bars, words
 from stellar_completeness.report.sources import source_views
 from stellar_completeness.results.reader import STALENESS_REASONS, Results
@@ -13,6 +16,7 @@ from stellar_completeness.results.run_record import RunRecord
 
 FINDINGS_PER_GROUP = 100
 LISTED_ROWS = 200
+RANGES_PER_REPAIR = 12
 MODEL_FOLDERS = ("staging", *words.CLAIMS, "verdict")
 
 _templates = Environment(
@@ -22,7 +26,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(words=words, bars=bars, listed_rows=LISTED_ROWS)
+_templates.globals.update(words=words, bars=bars)
 
 
 def render(results: Results, max_findings: int = FINDINGS_PER_GROUP) -> str:
@@ -34,10 +38,7 @@ def render(results: Results, max_findings: int = FINDINGS_PER_GROUP) -> str:
         stale_reasons=[STALENESS_REASONS[reason] for reason in results.staleness().reasons],
         sources=source_views(results, max_findings),
         others=[row for row in results.sources if row not in results.listed_sources],
-        repairs=results.of_run(
-            "completeness_repairs",
-            f"order by action <> 'reingest', first_ledger, source, target limit {LISTED_ROWS + 1}",
-        ),
+        repairs=_repairs(results),
         backlog_totals=results.backlog_totals,
         backlog=results.of_run(
             "completeness_backlog", f"order by event_count desc, contract_id, shape limit {LISTED_ROWS}"
@@ -53,6 +54,30 @@ def render(results: Results, max_findings: int = FINDINGS_PER_GROUP) -> str:
 
 def render_waiting() -> str:
     return _templates.get_template("waiting.html").render()
+
+
+def _repairs(results: Results) -> list[list[Row]]:
+    """The first ranges of each action on each table, in the order in which to do them."""
+    if not results.has("completeness_repairs"):
+        return []
+    rows = results.query(
+        f"""
+        select * from (
+            select
+                repairs.*,
+                count(*) over (partition by action, source, target) as group_count,
+                sum(ledger_count) over (partition by action, source, target) as group_sum,
+                row_number() over (partition by action, source, target order by first_ledger) as place
+            from {results.relation("completeness_repairs")} as repairs
+            where run_id = '{results.run["run_id"]}'
+        ) as numbered
+        where place <= {RANGES_PER_REPAIR}
+        order by place
+        """
+    )
+    steps = list(words.ACTIONS)
+    rows.sort(key=lambda row: (steps.index(row["action"]), row["source"] or "", row["target"] or ""))
+    return [list(ranges) for _, ranges in groupby(rows, itemgetter("action", "source", "target"))]
 
 
 def _compiled_sql(models: Path, run_id: str) -> dict[str, dict[str, str]]:

@@ -13,7 +13,7 @@ from stellar_completeness.results.reader import Results
 class SourceView:
     row: Row
     lanes: dict[str, list[Stretch]]
-    findings: dict[str, list[Row]]  # the first of each kind, which all carry `kind_count`
+    findings: dict[str, list[Row]]  # the first of each kind, which all carry `group_count`
     history: list[Row]
     tables: list[Row]
     contract_count: int
@@ -55,13 +55,23 @@ def _is_comparable(row: Row, run: Row) -> bool:
 
 def _first_findings(results: Results, limit: int) -> list[Row]:
     """Those that are not accepted first, since they are the ones to act on."""
-    kind = "partition by source, kind"
-    order = "case when accepted_reason is null then 0 else 1 end, finding_number"
+    of_run = f"{results.relation('finding_history')} where run_id = '{results.run['run_id']}'"
+    # Only the numbers are sorted, which takes little memory however many findings there are.
     return results.query(
-        f"select * from (select found.*, row_number() over ({kind} order by {order}) as place,"
-        f" count(*) over ({kind}) as kind_count from {results.relation('finding_history')} as found"
-        f" where run_id = '{results.run['run_id']}') as numbered"
-        f" where place <= {limit} order by finding_number"
+        f"""
+        select * from (select * from {of_run}) as found
+        inner join (
+            select
+                finding_number as listed_number,
+                count(*) over (partition by source, kind) as group_count,
+                row_number() over (
+                    partition by source, kind order by accepted_reason is not null, finding_number
+                ) as place
+            from {of_run}
+        ) as numbered on found.finding_number = numbered.listed_number
+        where place <= {limit}
+        order by place, finding_number
+        """
     )
 
 

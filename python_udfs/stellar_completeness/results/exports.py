@@ -36,8 +36,9 @@ class Exports:
 
     def query(self, sql: str) -> list[Row]:
         with _reported("The exported results"), self._database.cursor() as cursor:
-            rows: list[Row] = cursor.sql(sql).to_arrow_table().to_pylist()
-            return rows
+            found = cursor.sql(sql)
+            names = found.columns
+            return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
 
     @cached_property
     def staleness_view(self) -> str:
@@ -63,21 +64,29 @@ class Exports:
         ).fetchall()
         if versions != [(str(FORMAT_VERSION),)]:
             raise UserError(f"{file} is not of format {FORMAT_VERSION}. Upgrade, or run the build again.")
-        # One read, so that a build which replaces the file meanwhile cannot mix two runs.
-        self._database.execute(f"create or replace table loaded as from read_parquet({path})")
-        for table in self._database.table("loaded").columns:
+        # Column by column, since each is null in all the other tables' rows.
+        for table in self._database.sql(f"from read_parquet({path})").columns:
             name = identifier(table)
             self._database.execute(
-                f"create table exported.{name} as select unnest({name}) from loaded where {name} is not null"
+                f"create table exported.{name} as"
+                f" select unnest({name}) from read_parquet({path}) where {name} is not null"
             )
             self.tables.add(table)
-        self._database.execute("drop table loaded")
 
 
 def exports_of(database: Path) -> Exports:
     """The exports as they are now. They are loaded again only when a build has replaced one."""
+    while True:
+        files = _identities(database)
+        exports = _loaded(files)
+        # A file that was replaced while it was being read would mix two runs.
+        if _identities(database) == files:
+            return exports
+
+
+def _identities(database: Path) -> tuple[tuple[Path, int, int], ...]:
     files = sorted(database.parent.glob(f"{glob.escape(database.name)}.*.parquet"))
-    return _loaded(tuple((file, file.stat().st_ino, file.stat().st_mtime_ns) for file in files))
+    return tuple((file, file.stat().st_ino, file.stat().st_mtime_ns) for file in files)
 
 
 @lru_cache(maxsize=2)

@@ -27,7 +27,7 @@ class Location:
 
     def store(self) -> Store:
         """Looked up at each call, since a server may be started before the first run."""
-        place = self.given or self._noted_url()
+        place = self.given or self.noted_url()
         if place is None:
             return DuckDbStore(self.workdir.resolve())
         if "://" in place:
@@ -41,7 +41,7 @@ class Location:
         folder = Path(self.given).parent if self.given and is_file else self.workdir
         return folder / "target" / "compiled" / "stellar_completeness" / "models"
 
-    def _noted_url(self) -> str | None:
+    def noted_url(self) -> str | None:
         path = self.workdir / NOTE
         if not path.exists():
             return None

@@ -110,6 +110,9 @@ class Results:
     def of_run(self, table: str, rest: str = "") -> list[Row]:
         return self._rows(table, f"where run_id = '{self.run['run_id']}' {rest}") if self.sources else []
 
+    def has(self, table: str) -> bool:
+        return table in self._present
+
     def relation(self, table: str) -> str:
         return f"{self._tables.schema}.{table}"
 
@@ -158,4 +161,4 @@ class Results:
         return {row["table_name"] for row in self.query(listing)}
 
     def _rows(self, table: str, rest: str = "") -> list[Row]:
-        return self.query(f"select * from {self.relation(table)} {rest}") if table in self._present else []
+        return self.query(f"select * from {self.relation(table)} {rest}") if self.has(table) else []

@@ -8,8 +8,9 @@ from stellar_completeness.dbt_runs import run_dbt
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.servers import store_for
 from stellar_completeness.engines.store import Row, Store
-from stellar_completeness.runner import dbt_variables, only_run_in
-from stellar_completeness.urls import parse_url
+from stellar_completeness.results.location import Location
+from stellar_completeness.runner import dbt_variables, only_run_in, share_a_connection
+from stellar_completeness.urls import ServerUrl, parse_url
 
 
 def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tuple[list[Row], str]:
@@ -19,8 +20,17 @@ def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tu
     store: Store = DuckDbStore(workdir)
     # DuckDB reads files and Postgres. Tables in ClickHouse are read by their own server.
     if "://" in settings["served"] and (url := parse_url(settings["served"])).engine == "clickhouse":
-        store, variables["served"] = store_for(settings["served"]), url.schema
+        store, variables["served"] = (
+            store_for(_where_verdicts_are(url, workdir) or settings["served"]),
+            url.schema,
+        )
     printed: list[str] = []
     with only_run_in(workdir):
         run_dbt(["run", "--select", model], variables, store, workdir, printed.append)
         return store.query(f"select * from {store.schema}.{model}") if printed else [], "\n".join(printed)
+
+
+def _where_verdicts_are(served: ServerUrl, workdir: Path) -> str | None:
+    """The work folder's lake if it is on this server, since `serve` looks for the check in its work schema."""
+    lake = Location(workdir).noted_url()
+    return lake if lake and share_a_connection(parse_url(lake), served) else None

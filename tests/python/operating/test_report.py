@@ -80,6 +80,7 @@ def test_a_damaged_report_shows_where_each_claim_fails(indexer, show):
     assert "quote_amount" in cells[1] and indexer.deployment.ledger(CHANGED).transactions[0].hash in cells[1]
     assert "rozo, sdex" in page.inner_text("#moved-back")
     assert f"{LOST[0]} to {LOST[1]}" in page.inner_text("#repairs tbody tr")
+    assert f"{DROPPED[0]} to {CHANGED}, {DROPPED[3]}, {FIRST + 30}\t6" in page.inner_text("#repairs")
 
     unfold(page)
     assert "incomplete, moved back" in page.inner_text("#source-sdex .history")
