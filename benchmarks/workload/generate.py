@@ -60,7 +60,7 @@ def workload(cache: Path, mix: str, count: int, seed: int) -> Workload:
 
 
 def header_chain(cache: Path, count: int, seed: int) -> Workload:
-    """Empty ledgers from ledger 2 on. StellarIndex's lake keeps no header bytes, so the hashes are only linked."""
+    """Empty ledgers from ledger 2 on. StellarIndex's lake has no header bytes, so hashes are only linked."""
     made = Workload(cache / f"headers-{count}-seed{seed}-v{FORMAT_VERSION}", 2, count + 1)
     if made.folder.exists():
         return made

@@ -50,7 +50,10 @@ def _rows(
     numbers = tuple(int(number) if number.isdecimal() else -1 for number in types.split(",")) if types else ()
     shape = Shape.of(numbers, _text(topic_0), _text(topic_1), -1 if body_type is None else body_type)
     description = str(shape)
-    return [(description, None, None, False, False), *((description, *claim) for claim in _claims(sources, shape))]
+    return [
+        (description, None, None, False, False),
+        *((description, *claim) for claim in _claims(sources, shape)),
+    ]
 
 
 def _text(xdr: bytes | None) -> bytes:

@@ -13,7 +13,7 @@ from stellar_completeness.plan.duckdb_files import identifier, literal_glob, tex
 
 MOST_TITLE_LINES = 10
 # A buffer just above DuckDB's longest line. Its default takes longer to allocate than a small file to read.
-OPTIONS = "header = true, comment = '', quote = '\"', buffer_size = 2100000"
+OPTIONS = "comment = '', quote = '\"', buffer_size = 2100000"
 
 
 @dataclass(frozen=True)
@@ -33,30 +33,47 @@ def open_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Collecti
         try:
             ((delimiter, escape, skipped, columns),) = connection.execute(
                 f"select Delimiter, Escape, SkipRows, Columns from sniff_csv({path}, {OPTIONS}{skip},"
-                " sample_size = 2048, auto_type_candidates = ['bigint', 'varchar'])"
+                " header = true, sample_size = 2048, auto_type_candidates = ['bigint', 'varchar'])"
             ).fetchall()
         except duckdb.Error as error:
-            mistake = mistake or f"{file} cannot be read as UTF-8 CSV. {reader_complaint(error)}"
+            mistake = (
+                mistake
+                or f"{file} cannot be read as UTF-8 CSV with one kind of line end. {reader_complaint(error)}"
+            )
             continue
         names = [re.sub(r"[\s-]+", "_", column["name"].strip().lower()) for column in columns]
         if any(name in wanted for name in names):
             escape = escape.replace("(empty)", '"')
-            dialect = f"skip = {skipped}, delim = {text(delimiter)}, escape = {text(escape)}"
-            return _opened(file, f"{path}, {OPTIONS}, {dialect}", delimiter, names, columns)
+            options = f"{path}, {OPTIONS}, skip = {skipped}, escape = {text(escape)}"
+            return _opened(connection, file, options, delimiter, names, columns)
         header = ", ".join(column["name"] for column in columns)[:200]
-        mistake = (
-            mistake or f"{file} has no header row that names its columns. Its rows look like {header!r}."
+        mistake = mistake or (
+            f"{file} needs a header row that names its columns, and as many cells in every other row "
+            f"(a line of spaces has one). The header was taken to be {header!r}."
         )
     raise UserError(mistake)
 
 
-def _opened(file: Path, options: str, delimiter: str, names: list[str], columns: list[Any]) -> CsvFile:
+def _opened(
+    connection: duckdb.DuckDBPyConnection,
+    file: Path,
+    options: str,
+    delimiter: str,
+    names: list[str],
+    columns: list[Any],
+) -> CsvFile:
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"{file} has more than one column named {repeated[0]}.")
     named = dict(zip(names, columns, strict=True))
     types = ", ".join(f"{text(column['name'])}: 'varchar'" for column in columns)
+    reader = f"read_csv({options}, auto_detect = false, columns = {{{types}}}"
+    # Free text is compared as it stands, so a space after each of the header's separators is part of it.
+    (header,) = connection.execute(
+        f"from {reader}, delim = {text(delimiter)}, header = false, ignore_errors = true) limit 1"
+    ).fetchall()
+    is_spaced = all(name and name.startswith(" ") for name in header[1:])
     return CsvFile(
-        reader=f"read_csv({options}, auto_detect = false, columns = {{{types}}})",
+        reader=f"{reader}, delim = {text(delimiter + ' ' * is_spaced)}, header = true)",
         delimiter=delimiter,
         cells={name: identifier(column["name"]) for name, column in named.items()},
         whole_numbers={name for name, column in named.items() if column["type"] == "BIGINT"},

@@ -57,4 +57,4 @@ def words_in(layout: Layout) -> Iterator[str]:
         expressions += [column.served for column in table.columns.values()]
         expressions += [join.on for join in table.joins.values()]
     for expression in expressions:
-        yield from re.findall(r"\w+", (expression or "").lower())
+        yield from re.findall(r"\w+", re.sub("'[^']*'", "", expression or "").lower())

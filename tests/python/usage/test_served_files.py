@@ -63,6 +63,13 @@ def test_a_compressed_file_with_a_name_in_capitals_is_found(read):
     assert read(gzip.compress((HEADER + CLEAN).encode()), "Trades.csv.gz") == [ROW]
 
 
+def test_free_text_keeps_its_spaces_unless_the_header_has_them_too(tmp_path):
+    for content, memo in ("id,memo\n1, a \n", " a "), ('id, memo\n1, "a, b"\n', "a, b"):
+        (tmp_path / "notes.csv").write_text(content)
+        select = open_served_files(tmp_path, {"notes": {"id": "text", "memo": "string"}})["notes"]["select"]
+        assert duckdb.sql(select).fetchall() == [("1", memo)]
+
+
 def test_a_header_alone_is_an_empty_table(read):
     assert read(HEADER) == []
 
@@ -80,9 +87,12 @@ def test_a_header_alone_is_an_empty_table(read):
         (HEADER + "7,2026-06-19 00:21,1,\n", "gives no time to the second"),
         (HEADER + "7,19 Jun 2026 00:21:20 CST,1,\n", "numeric zone or UTC"),
         (CLEAN, "header row"),
+        (HEADER + CLEAN + "   \n" + CLEAN, "a line of spaces"),
+        (HEADER + CLEAN * 3000 + CLEAN.replace(",\n", ',"open\n') + CLEAN, "unterminated quote"),
         ("", "is empty"),
         ((HEADER + CLEAN).encode("utf-16"), "(?i)utf-8|unicode"),
     ],
+    ids=lambda given: repr(given[-30:]),
 )
 def test_what_cannot_be_read_exactly_is_refused_with_its_cause(read, content, cause):
     with pytest.raises((UserError, duckdb.Error), match=cause):
