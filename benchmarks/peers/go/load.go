@@ -8,8 +8,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/stellar/go-stellar-sdk/xdr"
 	"golang.org/x/sync/errgroup"
 )
@@ -75,6 +77,13 @@ func loadPart(files []string, lake string, part int) counts {
 	return total
 }
 
+// fastSnappy favours speed, as our LZ4 does. parquet-go's own codec favours size.
+type fastSnappy struct{ snappy.Codec }
+
+func (*fastSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
+
 type table[Row any] struct {
 	file   *os.File
 	writer *parquet.GenericWriter[Row]
@@ -83,7 +92,7 @@ type table[Row any] struct {
 func newTable[Row any](lake, name string, part int) table[Row] {
 	check(os.MkdirAll(filepath.Join(lake, name), 0o755))
 	file := must(os.Create(filepath.Join(lake, name, fmt.Sprintf("%06d.parquet", part))))
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy)}
+	options := []parquet.WriterOption{parquet.Compression(&fastSnappy{})}
 	// Nobody prunes on XDR bytes or hashes.
 	for _, column := range parquet.SchemaOf(new(Row)).Columns() {
 		if column[0] != "ledger_sequence" {

@@ -22,8 +22,10 @@ from stellar_completeness.lake.marks import ledger_program
 from stellar_completeness.lake.store import LoadReport, Store
 from stellar_completeness.lake.tables import Chunk
 
-# One writer keeps up with about this many readers.
+# One writer keeps up with two readers of zstd batches, or about this many of slower formats.
 _MAX_WORKERS = 4
+# Enough that no reader runs out of work while the writer compresses its row groups.
+_TASKS_PER_WORKER = 4
 
 # A task is enough objects to repay the fixed cost of building Arrow arrays.
 _TASK_BYTES = 16 * 2**20
@@ -111,7 +113,9 @@ class _Unpacker:
         pool = ThreadPoolExecutor(workers)
         try:
             while True:
-                while len(tasks) < 2 * workers and (group := list(islice(objects, task_objects))):
+                while len(tasks) < _TASKS_PER_WORKER * workers and (
+                    group := list(islice(objects, task_objects))
+                ):
                     tasks.append((len(group), pool.submit(self._unpack, group)))
                 if not tasks:
                     return
