@@ -35,7 +35,7 @@ def lines(explained: Explanation, shows_all: bool) -> Iterator[str]:
 
 
 def _findings(explained: Explanation, shows_all: bool) -> Iterator[str]:
-    yield f"\nThe latest verdict has {len(explained.findings) or 'no'} finding(s) here."
+    yield f"\nFindings of the latest verdict in this ledger: {len(explained.findings) or 'none'}"
     counts = Counter((row["kind"], row["detail"], row["source"]) for row in explained.findings)
     sources: dict[tuple[str, str], list[str]] = {}
     for (kind, detail, source), count in counts.items():

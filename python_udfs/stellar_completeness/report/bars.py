@@ -48,6 +48,9 @@ def lane(source: Row, claim: str, failing: dict[tuple[str, str], set[int]]) -> l
     # A claim that fails with no finding could not be checked.
     is_unsure = not (source[f"{claim}_ok"] or failed)
     first_cell, proved_cells = (_cells_below(source, ledger) for ledger in (start, watermark + 1))
+    if claim == "substrate" and not is_unsure:
+        # The lake's watermark also stops for events, which this claim does not rest on.
+        proved_cells = min(failed, default=CELLS)
 
     def state(cell: int) -> str:
         if cell in failed:

@@ -31,6 +31,6 @@ def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tu
 
 
 def _where_verdicts_are(served: ServerUrl, workdir: Path) -> str | None:
-    """The work folder's lake if it is on this server, since `serve` looks for the check in its work schema."""
+    """The work folder's lake if it is on this server, since `serve` looks in that URL's work schema."""
     lake = Location(workdir).noted_url()
     return lake if lake and share_a_connection(parse_url(lake), served) else None

@@ -117,6 +117,7 @@ def run_twice(folder):
     deployment = damaged_deployment()
     places = DUCKDB.install(deployment, folder, None)
     accepted = [accept("sdex", "surplus_row", REPEATED, REPEATED, 1, "trades", reason=MARKUP)]
+    accepted.append(accept("comet", "missing_ledger", *LOST, 3))
     more = {"accepted_findings": accepted, "hubble": str(write_hubble_export(folder / "hubble.csv"))}
     return Indexer(folder, deployment, places, healthy, verify(settings(**places, **more), folder / "work"))
 

@@ -53,6 +53,11 @@ def test_with_every_finding_accepted_the_run_passes_and_no_verdict_changes(index
         assert [row[name] for name in VERDICT] == [unexcused[name] for name in VERDICT]
 
 
+def test_by_default_an_accepted_finding_still_fails(indexer):
+    comet = by_source(indexer.damaged)["comet"]
+    assert (comet["finding_count"], comet["accepted_finding_count"], comet["is_passing"]) == (1, 1, False)
+
+
 def test_an_entry_covers_only_its_own_range_count_table_and_time(indexer, tmp_path):
     yesterday = str(TODAY - timedelta(days=1))
     entries = [

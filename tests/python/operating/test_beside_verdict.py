@@ -20,7 +20,7 @@ from operating.indexer import (
     outcome,
     settings,
 )
-from operating.serving import client_of, metrics_of
+from operating.serving import cli, metrics_of
 from stellar_completeness.runner import verify
 from usage.running import cli
 
@@ -54,8 +54,18 @@ def test_feeds_are_checked_with_no_lake_and_the_newest_check_is_served(indexer, 
     add_feed(deployment, "just_silent", ago(minutes=31))
     add_feed(deployment, "sparse", ago(hours=99, minutes=1), ago(hours=9), ago(minutes=1))
     work = indexer.copy_of_work(tmp_path)
+    served = trades_alone(deployment, tmp_path / "served")
+    # Oracle feeds may be three hours old, the ECB's four days, and daily FX rates 76 hours.
+    oracles = [
+        {"source": name, "ledger": 0, "ts": ago(hours=4), "ingested_at": ago(hours=4)}
+        for name in ("ecb", "gecko")
+    ]
+    write_csv(served / "oracle_updates.csv", oracles)
+    write_csv(
+        served / "fx_quotes.csv", [{"source": "daily", "bucket": ago(hours=75), "observed_at": ago(hours=9)}]
+    )
 
-    result = cli("feeds", "--served", trades_alone(deployment, tmp_path / "s"), "--workdir", work, "--json")
+    result = cli("feeds", "--served", served, "--workdir", work, "--json")
     feeds = {row["feed"]: row for row in json.loads(result.stdout)}
     assert result.exit_code == 1
     assert {name: (row["is_fresh"], row["is_live"]) for name, row in feeds.items()} == {
@@ -63,6 +73,9 @@ def test_feeds_are_checked_with_no_lake_and_the_newest_check_is_served(indexer, 
         "just_stale": (False, True),
         "just_silent": (True, False),
         "sparse": (True, True),
+        "ecb": (True, True),
+        "gecko": (False, False),
+        "daily": (True, True),
     }
     assert feeds["sparse"]["descriptive_largest_gap_seconds"] == pytest.approx(90 * 3600 + 60, abs=2)
     assert feeds["sparse"]["descriptive_density"] == pytest.approx(3 / 100, abs=0.001)

@@ -1,6 +1,7 @@
 """What runs leave behind: also stopped, failed and simultaneous ones."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -43,6 +44,13 @@ def test_every_run_is_kept_and_a_watermark_that_moves_back_is_called_out(indexer
     assert by_source(indexer.damaged)["soroswap"]["watermark_ledger"] == HEALTHY_TIP
     assert f"sdex: its watermark MOVED BACK from {HEALTHY_TIP} to {DROPPED[0] - 1}." in indexer.damaged.text
     assert not any(row["has_moved_back"] for row in indexer.healthy.sources)
+
+
+def test_a_lower_tip_that_was_asked_for_is_no_move_back(indexer, tmp_path):
+    work = shutil.copytree(indexer.healthy_work, tmp_path / "work")
+    sdex = by_source(verify(settings(**indexer.places, sources=["sdex"], to_ledger=FIRST + 5), work))["sdex"]
+    assert (sdex["previous_watermark_ledger"], sdex["watermark_ledger"]) == (HEALTHY_TIP, FIRST + 5)
+    assert not sdex["has_moved_back"]
 
 
 def test_the_repair_plan_is_the_fewest_ranges(indexer):

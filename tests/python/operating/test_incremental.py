@@ -1,6 +1,7 @@
 """An incremental run equals a full refresh, whatever happened since the last run.
 
-INCREMENTAL_SEEDS (a list), INCREMENTAL_ROUNDS and INCREMENTAL_KINDS widen the search.
+INCREMENTAL_SEEDS (a list), INCREMENTAL_ROUNDS and INCREMENTAL_KINDS (names in faults.kinds) widen the search.
+A server keeps the decoders that were installed in it, so there they stay the same.
 """
 
 import os
@@ -44,6 +45,7 @@ LAYOUT = {
     "sources": {"payments": {"contracts": [ROZO]}},
     "tables": {"payments": {"table": "rozo_events", "source": "payments", "columns": COLUMNS}},
 }
+BUILT_IN_DECODERS = {"layout": "stellarindex", "sources": PLAYERS}
 
 
 class World:
@@ -126,24 +128,35 @@ def reused_ranges(workdir):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
-def test_each_incremental_verdict_equals_a_full_refresh(kind, seed, tmp_path, monkeypatch, request):
+def test_each_incremental_verdict_equals_a_full_refresh(
+    kind, seed, tmp_path, tmp_path_factory, monkeypatch, request
+):
     monkeypatch.setenv(PLUGINS_VARIABLE, str(tmp_path / "payments.py"))
     world = World(seed, tmp_path / "payments.py")
     kept, fresh = tmp_path / "kept", tmp_path / "fresh"
-    hash_proof = {"hash_proof": seed % 2 == 0}
-    last = outcome(verify(world.install(kind, tmp_path, request.getfixturevalue) | hash_proof, kept))
-    moved = 0
+    folder = tmp_path_factory.mktemp("incremental")
 
-    for change in world.random.sample(CHANGES * ROUNDS, len(CHANGES) * ROUNDS):
+    def install():
+        settings = world.install(kind, folder, request.getfixturevalue) | {"hash_proof": seed % 2 == 0}
+        return settings | (BUILT_IN_DECODERS if "://" in settings["lake"] else {})
+
+    first = install()
+    changes = [
+        name for name in CHANGES if name != "change_the_decoder" or "payments" in first["sources"]
+    ] * ROUNDS
+    last, unseen = outcome(verify(first, kept)), 0
+    for change in world.random.sample(changes, len(changes)):
         also = world.random.choice([None, None, "append", "edit_a_served_row", "edit_a_served_row"])
         for name in filter(None, (change, also)):
             getattr(world, name)()
-        settings = world.install(kind, tmp_path, request.getfixturevalue) | hash_proof
+        settings = install()
         incremental = outcome(verify(settings, kept))
-        assert incremental == outcome(verify(settings, fresh, full_refresh=True)), (change, also)
+        apart = {"lake": settings["lake"].replace("work_schema=", "work_schema=fresh_")}
+        assert incremental == outcome(verify(settings | apart, fresh, full_refresh=True)), (change, also)
 
         assert not any(reused_ranges(fresh).values())
-        assert (reused_ranges(kept)["event_shapes"] > 0) == (change != "change_the_decoder"), (change, also)
-        moved += incremental != last
+        may_reuse = change != "change_the_decoder" and kind is not kinds.POSTGRES
+        assert (reused_ranges(kept)["event_shapes"] > 0) == may_reuse, (change, also)
+        unseen += incremental == last
         last = incremental
-    assert moved >= 4 * ROUNDS, "too few of the changes showed in a verdict"
+    assert unseen <= ROUNDS, "too few of the changes showed in a verdict"

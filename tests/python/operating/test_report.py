@@ -72,6 +72,7 @@ def test_a_damaged_report_shows_where_each_claim_fails(indexer, show):
     assert ledgers_drawn(page, "sdex", "projection", "proved") == list(range(FIRST, DROPPED[0]))
     assert ledgers_drawn(page, "sdex", "projection", "unchecked") == lost
     assert ledgers_drawn(page, "soroswap", "recognition", "failed") == [MARKED]
+    assert ledgers_drawn(page, "soroswap", "substrate", "proved") == list(range(FIRST, LOST[0]))
 
     page.click("#source-sdex > summary")
     page.click("#source-sdex .changed_row > summary")
@@ -98,7 +99,11 @@ def test_a_damaged_report_shows_where_each_claim_fails(indexer, show):
 def test_markup_stays_text(indexer, show):
     page = show(indexer.work)
     unfold(page)
-    topic, cell, reason = "#source-soroswap .unrecognized_shape", "#source-rozo .changed_row", ".accepted"
+    topic, cell, reason = (
+        "#source-soroswap .unrecognized_shape",
+        "#source-rozo .changed_row",
+        "#source-sdex .accepted",
+    )
     for place in (topic, cell, reason, "#backlog", "#feeds"):
         assert MARKUP in page.inner_text(place), place
     assert page.locator("img, script").count() == 0
