@@ -20,9 +20,9 @@ from operating.indexer import (
     outcome,
     settings,
 )
-from operating.serving import cli, metrics_of
+from operating.serving import client_of, metrics_of
 from stellar_completeness.runner import verify
-from usage.running import cli
+from usage.running import cli, write_csv
 
 pytestmark = pytest.mark.xdist_group("operating")
 
