@@ -36,7 +36,8 @@ select
     cast(row_number() over (
         order by
             pinned_ledger asc, source asc, claim desc, kind asc, target asc, tx_hash asc, op_index asc,
-            event_index asc, contract_id asc, column_name asc, served asc
+            event_index asc, contract_id asc, column_name asc, served asc, expected asc, first_ledger asc,
+            last_ledger asc, detail asc
     ) as bigint) as finding_number,
     {%- for name in finding_columns() %}
     {{ name }},
