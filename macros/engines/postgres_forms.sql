@@ -4,6 +4,8 @@
 {% macro postgres__sql_forms() %}
     {% set float_bits = "cast(cast('x' || encode(float8send(cast(VALUE as double precision)), 'hex') as bit(64)) as bigint)" %}
     {% set microseconds = 'cast(cast(extract(epoch from VALUE) * 1000000 as bigint) as text)' %}
+    {# Hex is ASCII. Under a locale, `lower` and `ltrim` would take a fifth of the time that a row's digest does. #}
+    {% set lowered = 'lower(cast({0} as text) collate "C") collate "default"' %}
     {{ return({
         'hex': "encode({0}, 'hex')",
         'from_base64': "decode({0}, 'base64')",
@@ -20,7 +22,7 @@
         'fraction': 'cast({0} as double precision) / ({1})',
         'epoch_seconds': 'cast(extract(epoch from {0}) as bigint)',
         'row_hash': "cast(cast('x' || substr(md5({0}), 1, 15) as bit(60)) as bigint)",
-        'any_of': '{0} = any(array({1}))',
+        'any_of': 'exists ({1}) and {0} = any(array({1}))',
         'udf': 'stellar_udfs.stellar_{0}',
 
         'number_integer': 'cast({0} as numeric)',
@@ -35,6 +37,7 @@
 
         'served_json': 'cast(cast({0} as jsonb) as text)',
         'served_integer_from_decimal': 'cast(trim_scale({0}) as text)',
+        'served_hex': 'case when ascii(cast({0} as text)) in (88, 92, 120) then ltrim(' ~ lowered ~ ", '\\x') else " ~ lowered ~ ' end',
         'served_hex_from_bytes': "encode({0}, 'hex')",
         'served_time': microseconds.replace('VALUE', 'cast({0} as timestamptz)'),
         'served_time_from_time': microseconds.replace('VALUE', '{0}'),
