@@ -36,8 +36,11 @@ def load_catalogue(plugins: Sequence[str] = ()) -> dict[str, Source]:
 
 def current_sources() -> tuple[Source, ...]:
     """The catalogue as a UDF sees it: with the plug-ins that the environment names at this call."""
-    paths = [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
-    return tuple(load_catalogue(paths).values())
+    return tuple(load_catalogue(current_plugins()).values())
+
+
+def current_plugins() -> list[str]:
+    return [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
 
 
 def fingerprint(plugins: Sequence[str] = ()) -> str:

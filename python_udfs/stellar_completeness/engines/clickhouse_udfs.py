@@ -16,6 +16,7 @@ from stellar_completeness.udfs import BOOLEAN, BYTES, INTEGER, TEXT, UDFS, Udf
 # ClickHouse's default configuration loads *_function.xml from its configuration folder.
 FUNCTIONS_FILE = "stellar_completeness_function.xml"
 SCRIPT_FILE = "stellar_completeness_udf.sh"
+CACHE_FOLDER = "stellar_completeness_cache"
 
 SCALAR_TYPES = {TEXT: "String", BYTES: "String", INTEGER: "Int64", BOOLEAN: "Bool"}
 POOL_SIZE = 8
@@ -28,7 +29,9 @@ TIMEOUT_SECONDS = 3600
 def write_udfs(config_folder: Path, scripts_folder: Path, hosting: Hosting) -> list[Path]:
     script, functions = scripts_folder / SCRIPT_FILE, config_folder / FUNCTIONS_FILE
     worker = [sys.executable, "-P", "-m", "stellar_completeness.engines.clickhouse_worker"]
-    script_text = f'#!/bin/sh\nexec {shlex.join([*worker, json.dumps(hosting.environment())])} "$@"\n'
+    # numba refuses to run with nowhere to keep compiled code, and ClickHouse's user has no home folder.
+    environment = hosting.environment() | {"XDG_CACHE_HOME": str(scripts_folder.resolve() / CACHE_FOLDER)}
+    script_text = f'#!/bin/sh\nexec {shlex.join([*worker, json.dumps(environment)])} "$@"\n'
     # ClickHouse starts a new pool when a declaration changes, so each names the script and code it is for.
     code_version = fingerprint([str(path) for path in hosting.plugins])
     revision = hashlib.sha256(f"{script_text}{code_version}".encode()).hexdigest()[:16]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, fingerprint, load_catalogue
+from stellar_completeness.decoders.catalogue import current_plugins, fingerprint, load_catalogue
 from stellar_completeness.errors import UserError
 from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.reader import read_layout
@@ -53,7 +52,7 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
-    plugins = [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
+    plugins = current_plugins()
     catalogue = load_catalogue(plugins)
     layout = read_layout(settings.layout)
     lake = _lake(settings, engine, schema) if settings.lake else {"format": ""}
