@@ -46,14 +46,23 @@ def test_a_server_gives_the_same_rows_as_duckdb_on_files(verdicts, kind, build):
         assert comparable(verdict.findings, {"run_id"}) == comparable(wanted.findings, {"run_id"})
 
 
+def whole_transaction(row):
+    """Our lake holds a transaction's results as one value, and cannot name an unreadable operation."""
+    if "ClaimAtom has no arm" not in row["detail"]:
+        return row
+    detail = row["detail"].replace("The transaction's result cannot be read. ", "")
+    return row | {"detail": detail, "op_index": None}
+
+
 @pytest.mark.parametrize(
     ("kind", "build"), [on(DUCKDB_ON_EXPORT, build) for build in BUILDS if build.name != "lake"]
 )
 def test_both_lake_formats_give_the_same_rows(verdicts, kind, build):
     """Faults inside the lake are left out: they name its tables, and only ours has hashes to recompute."""
     for (verdict, *_), (wanted, *_) in zip(verdicts.of(kind, build), verdicts.of(DUCKDB, build), strict=True):
-        assert comparable(verdict.sources, PROVENANCE) == comparable(wanted.sources, PROVENANCE)
-        assert comparable(verdict.findings, {"run_id"}) == comparable(wanted.findings, {"run_id"})
+        for table, left_out in (("sources", PROVENANCE), ("findings", {"run_id"})):
+            rows, wanted_rows = (map(whole_transaction, getattr(side, table)) for side in (verdict, wanted))
+            assert comparable(rows, left_out) == comparable(wanted_rows, left_out)
 
 
 def test_every_source_has_a_damaged_case():
