@@ -19,7 +19,7 @@ def command(served: str, layout: str | None, workdir: Path, as_json: bool) -> No
 
     Exits 0 if all are, 1 if one is stale or silent, and 2 if there is none to check.
     """
-    from stellar_completeness.results.side_checks import run_side_check
+    from stellar_completeness.side_checks import run_side_check
 
     feeds, text = run_side_check("completeness_feeds", {"served": served, "layout": layout}, workdir)
     if not feeds:
