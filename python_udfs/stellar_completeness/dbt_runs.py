@@ -62,7 +62,7 @@ def run_dbt(
         ]
         results = _checked(dbtRunner(_parsed[place], [relay]).invoke(arguments))
     finally:
-        DuckDBConnectionManager.close_all_connections()
+        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
     for result in results:
         if result.status != "error":
             continue

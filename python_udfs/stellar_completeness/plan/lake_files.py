@@ -45,8 +45,11 @@ def open_lake_folder(folder: Path) -> dict[str, Any]:
 
 
 def _select_own(folder: Path, table: str) -> str:
-    if next((folder / table).glob("*/*.parquet"), None):
-        pattern = text(f"{literal_glob(folder / table)}/*/*.parquet")
+    # DuckDB guesses a table's size from its first file. The empty one for ledger 0 would have it hash the
+    # larger side of every join.
+    files = "*/*[!0-]*.parquet"
+    if next((folder / table).glob(files), None):
+        pattern = text(f"{literal_glob(folder / table)}/{files}")
         return f"select * from read_parquet({pattern}, hive_partitioning = true)"
     # Every file is gone, which is a hole like any other.
     columns = ", ".join(f"cast(null as {_type_name(field.type)}) as {field.name}" for field in SCHEMAS[table])
