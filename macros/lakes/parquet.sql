@@ -42,7 +42,7 @@
         from ({{ lake_rows('transactions', only) }}) as transactions
         -- `load --only soroban` keeps no envelope for classic transactions.
         where is_successful and envelope_xdr is not null
-        {%- if family == 'calls' %} and return_value_xdr is not null{% endif %}
+        {%- if family == 'calls' %} and return_value_xdr is not null {{ in_full_batches('ledger_sequence') }}{% endif %}
     ),
 
     operations as (

@@ -27,9 +27,10 @@
 
 {# `ranges` selects (range_start, first_ledger, last_ledger, weight, range_key). With `reuse`, the model has a
    `range_start` column, and a range's rows are kept for as long as its key and the model's SQL stay the same.
-   A model that seldom has a range to build lists its `columns`, which saves planning its SQL for nothing. #}
-{% macro for_ranges(ranges, reuse, columns=none) %}
-    {% do run_state().update({model.unique_id: {'ranges': ranges, 'reuse': reuse, 'columns': columns}}) %}
+   A model that seldom has a range to build lists its `columns`, which saves planning its SQL for nothing. Its
+   batches weigh `scale` times `batch_rows`. #}
+{% macro for_ranges(ranges, reuse, columns=none, scale=1) %}
+    {% do run_state().update({model.unique_id: {'ranges': ranges, 'reuse': reuse, 'columns': columns, 'scale': scale}}) %}
     {{ return('') }}
 {% endmacro %}
 
@@ -59,7 +60,7 @@
     {% endset %}
     {% set can_reuse = declared.reuse and not flags.FULL_REFRESH
         and load_cached_relation(this) is not none and load_cached_relation(built) is not none %}
-    {% set spans = run_query(range_spans(keyed_ranges, built if can_reuse, declared.reuse)).rows %}
+    {% set spans = run_query(range_spans(keyed_ranges, built if can_reuse, declared.reuse, declared.scale * plan().batch_rows)).rows %}
     {% set reused = spans | selectattr('is_reused') | list %}
     {% set batches = spans | rejectattr('is_reused') | list %}
 
@@ -98,7 +99,7 @@
 
 
 {# Groups ranges into spans: runs that can be reused, and batches to build. #}
-{% macro range_spans(keyed_ranges, built, needs_adjacent_ranges) %}
+{% macro range_spans(keyed_ranges, built, needs_adjacent_ranges, batch_weight) %}
     with marked as (
         select
             keyed.range_start as range_start,
@@ -119,7 +120,7 @@
             range_start - {{ plan().range_size }} * row_number() over (partition by is_reused order by range_start)
             {%- else %}0{% endif %} as stretch,
             (1 - is_reused) * {{ form('integer_division') }}(
-                sum(weight) over (partition by is_reused order by range_start) - weight, {{ plan().batch_rows }}
+                sum(weight) over (partition by is_reused order by range_start) - weight, {{ batch_weight }}
             ) as batch
         from marked
     )

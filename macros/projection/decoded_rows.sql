@@ -180,6 +180,7 @@ trade_results as (
     from ({{ lake('trades', only) }}) as trades
     cross join {{ ref('source_scopes') }} as scopes
     where scopes.is_judged and scopes.reads = 'trades' and trades.ledger_sequence >= scopes.projected_from_ledger
+    {{ in_full_batches('trades.ledger_sequence') }}
 ),
 
 rows_of_trades as (

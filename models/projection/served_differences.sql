@@ -6,7 +6,9 @@
 --   table   a table's rows in the batch before any filter, by the source that they name
 
 {{ config(materialized='ranged') }}
-{{- for_ranges(ranges_between('first_projected_ledger', 'tip_ledger'), reuse=false) }}
+{#- Digests need little memory, so batches are larger, except where they would hold a Postgres snapshot for long. #}
+{%- set scale = 1 if plan().served.engine == 'postgres' else 8 %}
+{{- for_ranges(ranges_between('first_projected_ledger', 'tip_ledger'), reuse=false, scale=scale) }}
 {%- set columns = {
     'record_type': 'text', 'target_id': 'bigint', 'ledger_sequence': 'bigint', 'expected_count': 'bigint',
     'served_count': 'bigint', 'digest': 'bigint', 'difference_number': 'bigint', 'row_text': 'text', 'tx_hash': 'text',

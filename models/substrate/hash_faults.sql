@@ -156,6 +156,7 @@ call_events as (
     from ({{ lake_rows('contract_events') }}) as events
     where
         (events.ledger_sequence, events.tx_index) in (select calls.ledger_sequence, calls.tx_index from calls)
+    {{ in_full_batches('events.ledger_sequence') }}
 ),
 
 encoded_events as (
