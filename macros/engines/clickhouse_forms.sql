@@ -1,4 +1,5 @@
-{# ClickHouse's spelling of the forms in sql_forms.sql. Text and bytes are one type there.
+{# ClickHouse's spelling of the forms in sql_forms.sql. Text and bytes are one type there, so a served hash is
+   taken for bytes if it is 32 of them and not printable.
    No type holds both i256 and u256, so a u256 from 2^255 up is held at the largest Int256, where it would wrap. #}
 
 {% macro clickhouse__sql_forms() %}
@@ -35,7 +36,8 @@
         'shown_float': 'toString(reinterpretAsFloat64(toInt64OrNull({0})))',
 
         'served_integer': "replaceRegexpOne(toString({0}), '[.]0*$', '')",
-        'served_hex': "replaceRegexpOne(lower(toString({0})), '^[\\\\\\\\x]+', '')",
+        'served_hex': "if(length({0}) = 32 and not match({0}, '^[[:print:]]*$'), lower(hex({0})),"
+            ~ " replaceRegexpOne(lower(toString({0})), '^[\\\\\\\\x]+', ''))",
         'served_time': "toString(toUnixTimestamp64Micro(parseDateTime64BestEffort(toString({0}), 6, 'UTC')))",
         'served_time_from_time': 'toString(toUnixTimestamp64Micro(toDateTime64({0}, 6)))',
         'served_float': 'toString(reinterpretAsInt64(toFloat64({0})))',

@@ -38,7 +38,7 @@ tables:
     rows: event
     # Fee events and diagnostic copies belong to no operation. The host's own events, of type 0, and
     # events with no topic are in no source.
-    filter: operation_id is not null and type is distinct from '0' and cast(topics as text) is distinct from '[]'
+    filter: operation_id is not null and coalesce(type <> '0', true) and coalesce(cast(topics as text) <> '[]', true)
     gated_by: contract_id
     ledger: ledger_sequence
     key: [transaction_hash, operation_id, contract_id]

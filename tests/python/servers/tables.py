@@ -79,17 +79,14 @@ def put_lake_in_clickhouse(server, database, tables, ledgers_per_partition=LEDGE
 
 
 def put_served_in_clickhouse(server, database, tables):
-    """Hashes are hex text there, since ClickHouse cannot tell bytes from text."""
     statements = [f"drop database if exists {database}", f"create database {database}"]
     for name, table in tables.items():
         if name != "soroban_events":
             columns = ", ".join(
                 f"`{column}` {CLICKHOUSE_TYPES[kind]}" for column, kind in table.columns.items()
             )
-            as_text = {column: kind.replace("bytea", "text") for column, kind in table.columns.items()}
-            rows = [{column: _hex(row[column]) for column in table.columns} for row in table.rows]
             statements += [f"create table {database}.{name} ({columns}) engine = MergeTree order by tuple()"]
-            statements += _inserts(server, database, name, as_text, rows)
+            statements += _inserts(server, database, name, table.columns, table.rows)
     server.execute(*statements)
 
 
@@ -103,7 +100,3 @@ def _inserts(server, database, name, columns, rows):
 
 def _digest(rows):
     return sha256(repr(rows).encode()).digest()
-
-
-def _hex(value):
-    return value.hex() if isinstance(value, bytes) else value
