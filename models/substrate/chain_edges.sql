@@ -10,6 +10,13 @@ with ledgers as (
         ledger_sequence,
         ledger_hash,
         previous_hash,
+        -- A ledger that is there in two versions links to nothing, so the order of its versions cannot matter.
+        case
+            when ledger_sequence not in (
+                select copied.ledger_sequence from {{ ref('copied_ledgers') }} as copied
+                where copied.lake_table = 'ledgers' and copied.is_conflicting
+            ) then ledger_sequence
+        end as place,
         false as is_linked_below,
         false as is_linked_above
     from ({{ lake('ledgers') }}) as lake_ledgers
@@ -26,15 +33,16 @@ with ledgers as (
             ledger_sequence,
             ledger_hash,
             previous_hash,
+            place,
             is_linked_below or coalesce(
                 ledger_sequence % {{ plan().range_size }} > 0
-                and lag(ledger_sequence, 1, null) over ({{ order }}) = ledger_sequence - 1
+                and lag(place, 1, null) over ({{ order }}) = place - 1
                 and lag(ledger_hash, 1, null) over ({{ order }}) = previous_hash,
                 false
             ) as is_linked_below,
             is_linked_above or coalesce(
                 (ledger_sequence + 1) % {{ plan().range_size }} > 0
-                and lead(ledger_sequence, 1, null) over ({{ order }}) = ledger_sequence + 1
+                and lead(place, 1, null) over ({{ order }}) = place + 1
                 and lead(previous_hash, 1, null) over ({{ order }}) = ledger_hash,
                 false
             ) as is_linked_above

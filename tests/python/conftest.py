@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("faults.expectations")
 pytest_plugins = ["servers.fixtures"]
 
 ROOT = Path(__file__).resolve().parents[2]

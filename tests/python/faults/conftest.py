@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("faults.expectations")
-
-from faults.verdicts import Verdicts  # noqa: E402
+from faults.verdicts import Verdicts
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,140 @@ faults below a genesis:
 the network:
   {file: checks.sql, find: "where contract_id in (", put: "where false and contract_id in (", tests: duckdb_export-45}
 
+# The hash proof
+a readable header:
+  file: hash_faults.sql
+  find: "ledgers.problem is not null"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the header's hash:
+  file: hash_faults.sql
+  find: "ledgers.ledger_hash = ledgers.header_hash"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the header's number:
+  file: hash_faults.sql
+  find: "ledgers.ledger_sequence <> ledgers.header_sequence"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the header's previous hash:
+  file: hash_faults.sql
+  find: "ledgers.previous_hash = ledgers.header_previous_hash"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the header's close time:
+  file: hash_faults.sql
+  find: "ledgers.close_time = ledgers.header_close_time"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the header's protocol:
+  file: hash_faults.sql
+  find: "ledgers.protocol_version = ledgers.header_protocol_version"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+a known kind of load:
+  file: hash_faults.sql
+  find: "ledgers.is_soroban_only is null"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the result set:
+  file: hash_faults.sql
+  find: "ledgers.result_set_hash = case"
+  put: "true or ledgers.result_set_hash = case"
+  in: tests/python/proof
+  tests: no_other and duckdb
+a readable transaction:
+  file: hash_faults.sql
+  find: "transactions.problem is not null"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the length of a transaction hash:
+  file: hash_faults.sql
+  find: "octet_length(transactions.tx_hash) = 32"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the envelope's hash:
+  file: hash_faults.sql
+  find: "transactions.tx_hash <> transactions.envelope_hash"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the envelope's presence:
+  file: hash_faults.sql
+  find: "when transactions.has_envelope <> ("
+  put: "when false and transactions.has_envelope <> ("
+  in: tests/python/proof
+  tests: no_other and duckdb
+the success flag:
+  file: hash_faults.sql
+  find: "transactions.is_successful = transactions.has_succeeded"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+the return value:
+  file: hash_faults.sql
+  find: "(transactions.return_value_xdr is null) <> (transactions.call_hash is null)"
+  put: "false"
+  in: tests/python/proof
+  tests: no_other and duckdb
+stray events:
+  file: hash_faults.sql
+  find: "transactions.tx_index is null as is_stray"
+  put: "false as is_stray"
+  in: tests/python/proof
+  tests: no_other and duckdb
+a call's hash:
+  file: hash_faults.sql
+  find: "digest = call_hash"
+  put: "true"
+  in: tests/python/proof
+  tests: no_other and duckdb
+backfill only up to protocol 23:
+  file: hash_faults.sql
+  find: "failed_calls.protocol_version <= 23"
+  put: "true"
+  in: tests/python/proof
+  tests: after_protocol_23
+unproved calls lower the evidence:
+  file: source_evidence.sql
+  find: "unproved_calls.call_count > 0"
+  put: "false"
+  in: tests/python/proof
+  tests: is_tallied
+classic events lower the evidence:
+  file: source_evidence.sql
+  find: "unproved.fault = 'unproved_events'"
+  put: "false"
+  in: tests/python/proof
+  tests: slipped_into
+a Soroban-only lake:
+  file: source_limits.sql
+  find: "census.fault = 'soroban_only'"
+  put: "false"
+  in: tests/python/proof
+  tests: soroban_only_lake
+anchors:
+  file: lake_faults.sql
+  find: "not wrong.is_match"
+  put: "false"
+  in: tests/python/proof
+  tests: a_forged_chain
+an anchor below the tip:
+  file: source_evidence.sql
+  find: "anchors.last_ledger >= run.tip_ledger"
+  put: "true"
+  in: tests/python/proof
+  tests: a_hash_below_the_tip
+
 # Recognition
 unmatched shapes:
   {file: recognition_findings.sql, find: matches.source is null, put: "false", tests: duckdb-09-blend}
@@ -102,6 +236,8 @@ the loaded range as a witness:
   tests: duckdb-02-sdex and empty
 unknown pools:
   {file: source_limits.sql, find: matches.suggests_child, put: "false", tests: duckdb-47}
+a known contract with a shared shape:
+  {file: source_limits.sql, find: where matches.is_shared, put: where false, tests: duckdb-39-aquarius}
 meta without classic events:
   {file: source_limits.sql, find: census.fault <> 'mismatch', put: "false", tests: duckdb-48}
 projection failures move the watermark:

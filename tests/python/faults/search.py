@@ -188,7 +188,8 @@ class Search:
             row = rows.pop(random.randrange(len(rows)))
             (fault,) = random.choices(faults, [4, 2, 2, 1, 2, 0.2, 10])
             findings = self.findings[row.origin.source]
-            findings += [wanted for wanted in fault(row) if wanted not in findings]
+            # A table has one finding for all its rows that name no ledger.
+            findings += [new for new in fault(row) if new["kind"] != "unplaceable_row" or new not in findings]
             self.done[f"row{fault.__name__}"] += 1
 
     def _is_sound(self, source, ledger):
