@@ -19,10 +19,12 @@ from stellar_completeness.urls import ServerUrl, parse_url
 CONNECTIONS = BoundedSemaphore(2)
 
 # With row_security off, a policy that would hide rows is an error. The lock timeout keeps us from
-# waiting for long behind a migration. The rest fix how values are written as text.
+# waiting for long behind a migration. Left to sort, Postgres writes every served row to a temporary
+# file to group it by ledger. The rest fix how values are written as text.
 TRANSACTION_SETTINGS = """
     set local row_security = off;
     set local lock_timeout = '30s';
+    set local enable_sort = off;
     set local jit = off;
     set local timezone = 'UTC';
     set local datestyle = 'ISO, YMD';

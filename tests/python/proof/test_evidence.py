@@ -30,7 +30,7 @@ def rehashed(ledger):
     return replace(ledger, hash=new_hash)
 
 
-def test_a_forgery_in_lake_census_and_served_rows_alike_is_a_hash_mismatch(judge, tmp_path):
+def test_29_a_forgery_in_lake_census_and_served_rows_alike_is_a_hash_mismatch(judge, tmp_path):
     def chain_with(amount):
         chain = Chain(classic_events=False)
         chain.close(new_pair())
@@ -72,7 +72,7 @@ def fork(tmp_path_factory):
     return true, load_ledgers(forged.ledgers, tmp_path_factory.mktemp("fork"), PUBNET)
 
 
-def test_a_forged_chain_fails_from_the_last_trusted_hash_that_it_has(judge, fork):
+def test_30_a_forged_chain_fails_from_the_last_trusted_hash_that_it_has(judge, fork):
     true, lake = fork
     trusted = [f"{number}:{true[number].hash.hex()}" for number in (FIRST + 20, true.last)]
     outcome = judge(lake, ["sdex"], from_ledger=FIRST, to_ledger=FIRST + 200, trusted_hashes=trusted)
@@ -129,7 +129,7 @@ def history(tmp_path_factory):
     return load_ledgers(chain.ledgers, tmp_path_factory.mktemp("history"), PUBNET)
 
 
-def test_backfill_an_upgrade_and_an_empty_set_are_proved(judge, history):
+def test_41_backfill_an_upgrade_and_an_empty_set_are_proved(judge, history):
     outcome = judge(history, from_ledger=FIRST, to_ledger=FIRST + 5, require_evidence="hashed")
     assert outcome.column("evidence") == {"sdex": "hashed", "soroswap": "hashed"}
     assert outcome.verdict.passes
