@@ -1,5 +1,6 @@
 """The `stellar-completeness` command."""
 
+import atexit
 import gc
 import os
 from importlib import import_module
@@ -57,5 +58,6 @@ def main() -> None:
     """Prove a Stellar indexer's data complete, or name the ledger and event that is wrong."""
     # Importing dbt makes a million objects that live to the end. Scanning them for cycles is wasted time.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     # No command does linear algebra, and the threads that numpy starts for it would spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
