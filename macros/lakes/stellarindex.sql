@@ -73,15 +73,7 @@
         {{ form('from_base64', 'results.result_xdr') }} as result_xdr,
         cast(null as text) as problem
     from {{ stellarindex_successful(only) }}
-    inner join (
-        select * from ({{ lake_rows('operation_results', only) }}) as all_results
-        -- Most offers cross none. These bytes say: a sell, passive or buy offer; success; no claim atoms.
-        where not coalesce(
-            result_xdr like 'AAAAAAAAAAMAAAAAAAAAAA%' or result_xdr like 'AAAAAAAAAAQAAAAAAAAAAA%'
-            or result_xdr like 'AAAAAAAAAAwAAAAAAAAAAA%',
-            false
-        )
-    ) as results
+    inner join ({{ lake_rows('operation_results', only) }}) as results
         on operations.ledger_seq = results.ledger_seq and operations.tx_hash = results.tx_hash
         and operations.op_index = results.op_index
     where operations.op_type in (
