@@ -30,9 +30,13 @@ FEES = {f"fee_protocol{token}_{age}": u32 for token in (0, 1) for age in ("new",
 SWITCHES = tuple(
     f"{verb}_{part}" for verb in ("kill", "unkill") for part in ("deposit", "swap", "claim", "gauges_claim")
 )
+STABLE_POOL_SETTINGS = ("ramp_a", "stop_ramp_a", "commit_new_fee", "apply_new_fee", "revert_new_parameters")
+GAUGE_SETTINGS = ("rewards_gauge_remove", "rewards_gauge_kill_claim", "rewards_gauge_unkill_claim")
+RESERVES = [each(i128("reserve"), at_least=1)]
 
 reward = partial(event, rows="reward")
-admin = partial(event, rows="admin", role=("pool", "router"))
+governed = partial(event, role=("pool", "router"))
+admin = partial(governed, rows="admin")
 router = partial(event, role="router")
 
 EVENTS = [
@@ -44,7 +48,9 @@ EVENTS = [
         body=[i128("base_amount"), i128("quote_amount"), i128("fee")],
         rows="trade",
     ),
-    event(("update_reserves", "reserves_sync"), body=[each(i128("reserve"), at_least=1)], rows="reserve"),
+    event("update_reserves", body=RESERVES, rows="reserve"),
+    # Item 0 is the token's old reserve and item 1 its new one. Published captures leave the token out.
+    event("reserves_sync", optional(TOKEN), body=both([i128, i128], RESERVES), rows="reserve"),
     # The shares come first, then one amount per token.
     event(
         ("deposit_liquidity", "withdraw_liquidity"),
@@ -79,6 +85,10 @@ EVENTS = [
         body=[address("target")],
     ),
     admin(("enable_emergency_mode", "disable_emergency_mode"), body=void),
+    event(STABLE_POOL_SETTINGS + GAUGE_SETTINGS),
+    governed("revert_upgrade"),
+    governed("revert_transfer_ownership", symbol),
+    router("set_protocol_fee", body=[u32]),
     router("pool_gauge_switch_token", address("target"), body=[boolean], rows="admin"),
     router("add_pool", ..., body=[address("pool"), ...], announces=Child("pool")),
     # The router repeats what its pools have already said.
