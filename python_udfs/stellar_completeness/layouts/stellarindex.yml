@@ -185,6 +185,8 @@ tables:
   phoenix_stake_events:
     source: phoenix
     rows: stake
+    # Only a withdrawal's first reward token is stored.
+    write_filter: event_name <> 'reward_token'
     key: *event_key
     columns: {<<: *event, stake_contract: contract_id, action: event_name, user_addr: user_address, lp_token: token, amount: amount}
   phoenix_initialize:
@@ -264,7 +266,7 @@ tables:
       price: price
       decimals: {expected: "14", type: integer}
     place: &price_place {op_index: "div(op_index, 65536)", event_index: "div(op_index, 1024) % 64"}
-    not_compared: &observation [contract_id, observer]
+    not_compared: &observation [confidence, contract_id, observer]
   band_prices:
     table: oracle_updates
     source: band

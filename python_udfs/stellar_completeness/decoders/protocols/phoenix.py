@@ -1,6 +1,6 @@
 """Phoenix pools and stake contracts. The older ones emit one event for each field of an action."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -56,8 +56,8 @@ ACTIONS = {
     "withdraw_liquidity": Action("liquidity", WITHDRAWN),
     "bond": Action("stake", STAKED),
     "unbond": Action("stake", STAKED),
-    "withdraw_rewards": Action("stake", {"user": address("user_address"), "reward_token": address("token")}),
 }
+REWARDS = "withdraw_rewards"
 
 
 def field_events() -> Iterator[Declaration]:
@@ -67,15 +67,47 @@ def field_events() -> Iterator[Declaration]:
 
 
 def join_fields(operation: Operation) -> Iterator[Row | Problem]:
+    yield from _actions(record for record in operation.records if record.kind != REWARDS)
+    yield from _rewards(record for record in operation.records if record.kind == REWARDS)
+
+
+def _actions(records: Iterable[Record]) -> Iterator[Row | Problem]:
     """A field that its action's group already holds starts the next group."""
     groups: dict[str, dict[str, Record]] = {}
-    for record in operation.records:
+    previous = ""
+    for record in records:
         action, field = record.kind, record["event_name"]
+        # Up to v1.0.0, an unbond names its user and then gives its token and amount under `bond`.
+        if (previous, action) == ("unbond", "bond") and field not in groups["unbond"]:
+            action = "unbond"
         if field in groups.get(action, ()):
             yield _joined(action, groups.pop(action))
         groups.setdefault(action, {})[field] = record
+        previous = action
     for action, group in groups.items():
         yield _joined(action, group)
+
+
+def _rewards(records: Iterable[Record]) -> Iterator[Row]:
+    """One row per token paid. A withdrawal names its user, then each token once; an unbond names no user.
+
+    A user's first token is a `withdraw_rewards` row, at the user's event. Any other is a `reward_token` row.
+    """
+    user: Record | None = None
+    paid: set[str] = set()
+    for record in records:
+        if record["event_name"] == "user":
+            user, paid = record, set()
+            continue
+        token = record["token"]
+        if token in paid:
+            user = None
+        if user is None:
+            yield record.row("stake", event_name="reward_token", token=token)
+        else:
+            place, name = (record, "reward_token") if paid else (user, REWARDS)
+            yield place.row("stake", event_name=name, user_address=user["user_address"], token=token)
+        paid.add(token)
 
 
 def _joined(action: str, group: dict[str, Record]) -> Row | Problem:
@@ -99,9 +131,45 @@ def single(name: str, first: str, second: str, body: Pattern, rows: str) -> Decl
 
 USER, TOKEN, ADMIN = address("user_address"), address("token"), optional(address("admin"))
 PROVIDED = TOKENS | {"actual_received_a": i128("amount_a"), "actual_received_b": i128("amount_b")}
+ADMIN_CHANGES = strings(
+    "Admin replacement requested by old admin: ",
+    "Replace with new admin: ",
+    "Undo admin change: ",
+    "Accepted new admin: ",
+)
+# A blended pool lends its tokens to a delegate, which gives them back with their yield.
+DELEGATED = strings(
+    *("withdraw_to_delegate", "withdraw_token", "withdraw_amount"),
+    *("deposit_from_delegate", "deposit_token", "deposit_amount"),
+    *("donate_from", "donate_token", "donate_amount"),
+)
+
+NO_OPS = [
+    member(strings("withdraw_liquidity"), strings("auto unbonded")),
+    member(strings("toggle_trading"), strings("enabled")),
+    member(strings("blend_pool"), DELEGATED),
+    member(strings("blend_pool"), strings("set_delegate"), body=void),
+    member(strings("Stable Pool: ", "Stake: "), ADMIN_CHANGES),
+    member(strings("initialize"), strings("LP Share token staking contract")),
+    member(strings("Stake"), strings("Initialized with admin: ")),
+    member(strings(REWARDS), strings("reward_amount")),
+    member(strings("distribute_rewards"), strings("amount")),
+    member(
+        strings("fund_reward_distribution", "fund_distribution"),
+        strings("asset", "amount", "start_time", "end_time"),
+    ),
+    # In v1.1.0, a stake contract keeps each distribution in a contract of its own.
+    member(strings("initialize"), strings("StakingRewards rewards distribution contract")),
+    member(strings("calculate_bond", "calculate_unbond"), strings("user")),
+    member(strings("stake_rewards"), strings("add_user")),
+    event(strings("initialize"), strings("LP factory contract"), role="factory"),
+    event(strings("Factory: "), ADMIN_CHANGES, role="factory"),
+]
 
 EVENTS = [
     *field_events(),
+    member(strings(REWARDS), strings("user"), body=USER, record=REWARDS),
+    member(strings(REWARDS), strings("reward_token"), body=TOKEN, record=REWARDS),
     member("swap", body=TRADED, rows="trade"),
     member("provide_liquidity", body=PROVIDED, rows="liquidity"),
     member("withdraw_liquidity", body=WITHDRAWN, rows="liquidity"),
@@ -120,9 +188,7 @@ EVENTS = [
     single("blend_set_delegate", "blend_pool", "set_delegate", address("admin"), "admin"),
     single("blend_set_min_trading_a", "blend_pool", "set_min_trading_a", i128("amount"), "admin"),
     single("blend_set_min_trading_b", "blend_pool", "set_min_trading_b", i128("amount"), "admin"),
-    member(strings("withdraw_liquidity"), strings("auto unbonded")),
-    member(strings("initialize"), strings("LP Share token staking contract")),
-    member(strings("toggle_trading"), strings("enabled")),
+    *NO_OPS,
     event(
         strings("create"),
         strings("liquidity_pool"),
