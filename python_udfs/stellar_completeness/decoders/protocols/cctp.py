@@ -48,6 +48,7 @@ GOVERNANCE = [
         "token_decimal_config_added", TOKEN, body={"token_decimal_config": {"local_decimals": u32("setting")}}
     ),
     event(OTHER_GOVERNANCE, ...),
+    event(("paused", "unpaused")),
 ]
 
 CCTP = Source(

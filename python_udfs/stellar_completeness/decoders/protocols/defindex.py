@@ -6,6 +6,7 @@ from stellar_completeness.decoders import Source, address, each, event, i128, jo
 
 ACTOR, AMOUNTS, SHARES = address("actor"), [joined(i128("amounts"))], i128("shares")
 STRATEGY, NEW_ADDRESS = {"caller": address, "strategy_address": address("strategy")}, address("new_address")
+STRATEGY_FLOWS = ("deposit", "withdraw", "harvest")
 
 # A registry does not tell a strategy from a vault, so both may emit either's events.
 MEMBERS = ("vault", "strategy")
@@ -16,7 +17,7 @@ admin = partial(vault, rows="admin")
 EVENTS = [
     event(
         strings("BlendStrategy"),
-        ("deposit", "withdraw", "harvest"),
+        STRATEGY_FLOWS,
         body={"from": ACTOR, "amount": i128},
         rows="flow",
         role=MEMBERS,
@@ -31,7 +32,9 @@ EVENTS = [
     admin("nmanager", body={"new_manager": NEW_ADDRESS}),
     admin("nemanager", body={"new_emergency_manager": NEW_ADDRESS}),
     admin("rbmanager", body={"new_rebalance_manager": NEW_ADDRESS}),
-    vault(("rebalance", "n_wasm")),
+    vault(("rebalance", "n_wasm", "qmanager")),
+    event(strings("BlendStrategy"), "setkeeper", role=MEMBERS),
+    event(strings("HodlStrategy", "FixAprStrategy"), STRATEGY_FLOWS, role=MEMBERS),
     event(strings("DeFindexFactory"), ("create", "n_fee", "n_wasm", "nadmin", "nreceiver"), role="factory"),
     *token_events(),
 ]

@@ -1,13 +1,14 @@
 """Rozo's payment contracts."""
 
-from stellar_completeness.decoders import Source, address, event, i128, string
+from stellar_completeness.decoders import Source, address, event, i128, optional, string
 
 SENT = {"destination": address, "amount": i128}
 PAYMENT = SENT | {"from": address("from_address"), "memo": string}
 
+# The release with the short names repeats the payer, or the destination, as a second topic.
 EVENTS = [
-    event(("payment_event", "payment"), body=PAYMENT, rows="event"),
-    event(("flush_event", "flush"), body=SENT | {"token": address}, rows="event"),
+    event(("payment_event", "payment"), optional(address), body=PAYMENT, rows="event"),
+    event(("flush_event", "flush"), optional(address), body=SENT | {"token": address}, rows="event"),
 ]
 
 ROZO = Source(

@@ -26,20 +26,31 @@ POSITION = {
     "amount1": u128("amount_1"),
 }
 RESIZED = POSITION | {"amount": u128("liquidity")}
+POOL_GOVERNANCE = ("init", "upgraded", "migrated", "admin_xfer", "upg_revoked", "paused", "unpaused")
+FACTORY_FEES = ("set_protocol_fee", "fee_amount_enabled")
+FACTORY_UPGRADES = (
+    "wasm_approved",
+    "wasm_revoked",
+    "pool_upgraded",
+    "pool_migrated",
+    "upgrade_frozen",
+    "upgrade_disabled",
+)
 
 EVENTS = [
     event("swap", body={"amount0": i128, "amount1": i128, "recipient": address}, record="swap"),
     event("mint", body=RESIZED | {"sender": optional(address)}, record="position"),
     event("burn", body=RESIZED, record="position"),
     event("collect", body=POSITION | {"recipient": optional(address)}, record="position"),
-    event(("init", "upgraded", "migrated")),
+    event(("collect_p", "flash_begin", "flash_end")),  # the protocol's fees, and flash loans
+    event(POOL_GOVERNANCE),
     event(
         "pool_created",
         body=NEW_POOL,
         role="factory",
         announces=Child("pool_address", tokens=["token0", "token1"]),
     ),
-    event(("wasm_approved", "pool_upgraded", "pool_migrated", "set_protocol_fee"), role="factory"),
+    event(FACTORY_FEES + FACTORY_UPGRADES, role="factory"),
 ]
 
 

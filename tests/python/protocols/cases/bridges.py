@@ -1,10 +1,12 @@
 """CCTP and Rozo."""
 
-from fixtures.values import ALICE, BOB, TOKEN_A, string, u32
+from stellar_sdk import MuxedAccount
+
+from fixtures.values import ALICE, BOB, TOKEN_A, address, string, u32
 from protocols.case import emitter, row
 
 cctp, rozo = emitter("cctp", "bridge"), emitter("rozo", "bridge")
-REMOTE = bytes(range(32))
+REMOTE, MUXED = bytes(range(32)), MuxedAccount(BOB, 7).account_muxed
 BURN = {"amount": 50, "max_fee": 2, "destination_domain": u32(6), "mint_recipient": REMOTE, "hook_data": b""}
 BURNT = {"token": TOKEN_A, "depositor": ALICE, "amount": 50, "fee": 2, "remote_domain": 6}
 MINTED = {"recipient": BOB, "token": TOKEN_A, "amount": 50}
@@ -23,6 +25,11 @@ TRANSFER_CASES = [
         ["mint_and_forward"],
         {"amount": 50, "token": TOKEN_A, "forward_recipient": BOB},
         row("event", **MINTED),
+    ),
+    cctp(
+        ["mint_and_forward"],
+        {"amount": 50, "token": TOKEN_A, "forward_recipient": address(MUXED)},
+        row("event", **MINTED | {"recipient": MUXED}),
     ),
     cctp(["message_sent"], {"message": b"burn"}, row("event")),
     cctp(["message_sent"], b"burn", row("event")),
@@ -86,6 +93,8 @@ GOVERNANCE_CASES = [
     cctp(["remote_token_messenger_removed"], {"domain": u32(6)}),
     cctp(["swap_minter_config_removed", TOKEN_A], {}),
     cctp(["token_pair_unlinked"], {"local_token": TOKEN_A}),
+    cctp(["paused"], {}),
+    cctp(["unpaused"], {}),
 ]
 
 SENT = {"destination": BOB, "amount": 50}
@@ -97,6 +106,8 @@ ROZO_CASES = [
         rozo([name], SENT | {"token": TOKEN_A}, row("event", **SENT, token=TOKEN_A))
         for name in ("flush_event", "flush")
     ),
+    rozo(["payment", ALICE], PAYMENT, PAID),
+    rozo(["flush", BOB], SENT | {"token": TOKEN_A}, row("event", **SENT, token=TOKEN_A)),
 ]
 
 CASES = TRANSFER_CASES + GOVERNANCE_CASES + ROZO_CASES

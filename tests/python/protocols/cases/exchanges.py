@@ -35,13 +35,8 @@ NEW_POOL = {
     "fee": u32(500),
     "tick_spacing": i32(10),
 }
-RANGE = {
-    "owner": ALICE,
-    "tick_lower": i32(-60),
-    "tick_upper": i32(60),
-    "amount0": u128(1),
-    "amount1": u128(2),
-}
+AMOUNTS = {"amount0": u128(1), "amount1": u128(2)}
+RANGE = {"owner": ALICE, "tick_lower": i32(-60), "tick_upper": i32(60), **AMOUNTS}
 RESIZED = RANGE | {"amount": u128(2**128 - 1)}
 POSITION = row("position", owner=ALICE, tick_lower=-60, tick_upper=60, amount_0=1, amount_1=2)
 POSITION |= {"token_0": TOKEN_A, "token_1": TOKEN_B}
@@ -62,6 +57,17 @@ SUSHI_CASES = [
     sushi(["burn"], RESIZED, POSITION | LIQUIDITY | {"event_name": "burn"}),
     sushi(["collect"], RANGE | {"recipient": BOB}, POSITION | {"event_name": "collect", "recipient": BOB}),
     *(sushi([name], {}) for name in ("init", "upgraded", "migrated")),
+    sushi(["collect_p"], {"sender": ALICE, "recipient": BOB, **AMOUNTS}),
+    sushi(
+        ["flash_begin"], {"initiator": ALICE, "recipient": BOB, **AMOUNTS, "fee0": u128(1), "fee1": u128(1)}
+    ),
+    sushi(["flash_end"], {"paid0": u128(1), "paid1": u128(1)}),
+    sushi(["admin_xfer"], {"old_admin": ALICE, "new_admin": BOB}),
+    *(sushi([name], {"admin": ALICE}) for name in ("upg_revoked", "paused", "unpaused")),
+    sushi_factory(["fee_amount_enabled"], {"fee": u32(500), "tick_spacing": i32(10)}),
+    sushi_factory(["wasm_revoked"], {"wasm_hash": bytes(32)}),
+    sushi_factory(["upgrade_frozen"], {"frozen": True}),
+    sushi_factory(["upgrade_disabled"], {"disabled": True}),
     sushi_factory(["pool_created"], NEW_POOL, announcement(POOL, "pool", TOKEN_B, TOKEN_A)),
     *(
         sushi_factory([name], {})

@@ -1,6 +1,6 @@
 """DeFindex, Upshift and Sorocredit."""
 
-from fixtures.values import ALICE, BOB, CAROL, TOKEN_A, TOKEN_B, contract, string, u64
+from fixtures.values import ALICE, BOB, CAROL, TOKEN_A, TOKEN_B, contract, string, u32, u64
 from protocols.case import announcement, emitter, row
 
 vault, strategy = emitter("defindex", "vault"), emitter("defindex", "strategy")
@@ -37,6 +37,13 @@ DEFINDEX_CASES = [
     vault([VAULT, "nemanager"], {"new_emergency_manager": BOB}, APPOINTED),
     vault([VAULT, "rbmanager"], {"new_rebalance_manager": BOB}, APPOINTED),
     *(vault([VAULT, name], {}) for name in ("rebalance", "n_wasm")),
+    vault([VAULT, "qmanager"], {"timestamp": u64(9)}),
+    strategy([BLEND_STRATEGY, "setkeeper"], [ALICE, BOB]),
+    *(
+        strategy([string(kind), name], {"from": ALICE, "amount": 5})
+        for kind in ("HodlStrategy", "FixAprStrategy")
+        for name in ("deposit", "withdraw", "harvest")
+    ),
     *(
         factory([string("DeFindexFactory"), name], {})
         for name in ("create", "n_fee", "n_wasm", "nadmin", "nreceiver")
@@ -47,7 +54,8 @@ upshift = emitter("upshift", "vault")
 FLOW, DEPLOYED = {"assets": 2, "shares": 2_000_000}, {"old_amount": 7, "new_amount": 9}
 PARTIES = {"caller": ALICE, "receiver": BOB}
 UPSHIFT_CASES = [
-    upshift(["deposit", ALICE, BOB, CAROL], FLOW, row("event", **PARTIES, owner=CAROL, **FLOW)),
+    # OpenZeppelin's vault emits (operator, from, receiver) and (operator, receiver, owner).
+    upshift(["deposit", ALICE, CAROL, BOB], FLOW, row("event", **PARTIES, owner=CAROL, **FLOW)),
     upshift(["withdraw", ALICE, BOB, CAROL], FLOW, row("event", **PARTIES, owner=CAROL, **FLOW)),
     upshift(["transfer", ALICE, BOB], 5, row("event", **PARTIES, shares=5)),
     upshift(["transfer", ALICE, BOB], {"amount": 5, "to_muxed_id": None}, row("event", **PARTIES, shares=5)),
@@ -58,7 +66,21 @@ UPSHIFT_CASES = [
     ),
     *(upshift([name, ALICE], {}) for name in ("wallet_deployed_updated", "wallet_net_deployed_seeded")),
     *(upshift([name, ALICE], {}) for name in ("subaccount_added", "admin_set", "operator_set")),
-    *(upshift([name], {}) for name in ("vault_paused", "vault_unpaused")),
+    *(upshift([name, ALICE], {}) for name in ("vault_paused", "vault_unpaused", "admin_transfer_cancelled")),
+    upshift(["admin_transfer_proposed", ALICE], {"pending_admin": BOB, "deadline": u64(9)}),
+    upshift(["admin_transfer_accepted", ALICE, BOB], {}),
+    upshift(["aum_limits_changed", ALICE], {"old_increase_bps": u32(1), "new_increase_bps": u32(2)}),
+    upshift(
+        ["aum_window_limits_changed", ALICE], {"old_window_duration": u64(1), "new_window_duration": u64(2)}
+    ),
+    upshift(
+        ["subaccount_removed", ALICE, BOB],
+        {"total_deployed_assets": 5, "strategy_balance": None, "subaccount_type": ["Wallet"]},
+    ),
+    upshift(["wallet_deployed_batch_applied", ALICE], {"count": u32(2), "net_delta": -1}),
+    upshift(["wallet_balance_diverged", BOB], {"tracked_net_deployed": 5, "wallet_balance": 6}),
+    upshift(["wallet_balance_probe_failed", BOB], {"tracked_net_deployed": 5}),
+    upshift(["strategy_balance_probe_failed", BOB], {"reason": ["InvokeError"]}),
 ]
 
 main, child = emitter("sorocredit", "main"), emitter("sorocredit", "collateral")
