@@ -59,16 +59,16 @@ def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
 
 UDFS = (
     # Settings (JSON) in; the catalogue, layout and inputs of the run (JSON) out.
-    Udf("plan_run", "plan.udf", {"settings": TEXT}, TEXT),
+    Udf("plan_run", "planning.plan", {"settings": TEXT}, TEXT),
     # Each Parquet file of a lake folder: the ledgers it holds, and a key that changes when the file does.
     Udf(
         "list_lake_files",
-        "plan.lake_files",
+        "planning.lake_files",
         {"folder": TEXT},
         rows(first_ledger=INTEGER, last_ledger=INTEGER, change_key=TEXT),
     ),
     # A number or time of a served CSV file, in the spelling that SQL can cast. Fails if it is ambiguous.
-    Udf("read_cells", "plan.cells", {"kind": TEXT, "cell": TEXT, "delimiter": TEXT, "place": TEXT}, TEXT),
+    Udf("read_cells", "served.cells", {"kind": TEXT, "cell": TEXT, "delimiter": TEXT, "place": TEXT}, TEXT),
     # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
     # topics where their text is part of the shape. One row describes it, with a null source; one more
     # follows for each source and role that matches it. `suggests_child`: that source's children emit

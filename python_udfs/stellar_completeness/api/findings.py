@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Ledger
-from stellar_completeness.plan.accepted import Kind
 from stellar_completeness.results.reader import Results
-from stellar_completeness.validation import Strict, suggest, validated
+from stellar_completeness.settings.accepted import Kind
+from stellar_completeness.settings.validation import Strict, suggest, validated
 
 MAX_LIMIT = 1000
 

@@ -12,11 +12,11 @@ from stellar_completeness.commands.options import (
     use_plugins,
     workdir_option,
 )
+from stellar_completeness.commands.terminal import echo_json, echo_text
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.explain.text import lines
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
-from stellar_completeness.terminal import echo_json, echo_text
 
 
 @click.command()

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from stellar_completeness.commands.options import json_option, layout_option, workdir_option
+from stellar_completeness.commands.terminal import echo_json
 from stellar_completeness.errors import UserError
-from stellar_completeness.terminal import echo_json
 
 
 @click.command()
@@ -19,7 +19,7 @@ def command(served: str, layout: str | None, workdir: Path, as_json: bool) -> No
 
     Exits 0 if all are, 1 if one is stale or silent, and 2 if there is none to check.
     """
-    from stellar_completeness.side_checks import run_side_check
+    from stellar_completeness.runs.side_checks import run_side_check
 
     feeds, text = run_side_check("completeness_feeds", {"served": served, "layout": layout}, workdir)
     if not feeds:

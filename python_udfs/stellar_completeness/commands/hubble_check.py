@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from stellar_completeness.commands.options import json_option, layout_option, workdir_option
-from stellar_completeness.terminal import echo_json
+from stellar_completeness.commands.terminal import echo_json
 
 LEDGER = click.IntRange(min=1)
 
@@ -24,7 +24,7 @@ def command(workdir: Path, as_json: bool, **settings: Any) -> None:
 
     EXPORT is a CSV or Parquet file, or on ClickHouse a table. Exits 0 if they agree, and 1 if not.
     """
-    from stellar_completeness.side_checks import run_side_check
+    from stellar_completeness.runs.side_checks import run_side_check
 
     rows, text = run_side_check("hubble_cross_check", settings | {"sources": ["sdex"]}, workdir)
     rows.sort(key=lambda row: (row["subject"] != "range", row["first_ledger"]))

@@ -9,7 +9,7 @@ from stellar_completeness.engines.clickhouse_udfs import write_udfs
 from stellar_completeness.engines.hosting import Hosting
 from stellar_completeness.engines.servers import require_extra
 from stellar_completeness.errors import UserError
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from stellar_completeness.chain.networks import passphrase_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.remote.keys import KeyLayout
 from stellar_completeness.lake.remote.retry import RETRIES
-from stellar_completeness.networks import passphrase_of
 
 if TYPE_CHECKING:
     from stellar_completeness.lake.store import LoadReport

@@ -9,7 +9,7 @@ from stellar_completeness.engines.servers import require_extra
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 
 @click.command()

@@ -9,7 +9,7 @@ from stellar_completeness.commands.options import out_option, store_option, work
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
 from stellar_completeness.results.run_record import RunRecord
-from stellar_completeness.runner import only_run_in
+from stellar_completeness.runs.runner import only_run_in
 
 
 @click.command()

@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 import click
 
 from stellar_completeness.commands.options import plugin_option, use_plugins
+from stellar_completeness.commands.terminal import echo_text
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
 from stellar_completeness.results.run_record import RunRecord, differences
-from stellar_completeness.terminal import echo_text
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 PLACES = ("lake", "served", "archive")
 
@@ -34,7 +34,7 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
 
     Exits 0 if data, findings and verdicts are as recorded, 1 if they are not, and 2 with no verdict.
     """
-    from stellar_completeness.runner import verify
+    from stellar_completeness.runs.runner import verify
 
     recorded = RunRecord.read(file)
     # A record may come from anyone, so the places that it names are never opened unasked.

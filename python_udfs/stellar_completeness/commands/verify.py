@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from stellar_completeness.commands.options import layout_option, plugin_option, use_plugins, workdir_option
+from stellar_completeness.commands.terminal import echo_json
 from stellar_completeness.errors import UserError
-from stellar_completeness.terminal import echo_json
 
 
 def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -103,7 +103,7 @@ def command(
 
     Exits 0 if every selected source that applies is complete, 1 if one is not, and 2 with no verdict.
     """
-    from stellar_completeness.runner import verify
+    from stellar_completeness.runs.runner import verify
 
     use_plugins(plugins, "://" in settings["lake"])
     given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}

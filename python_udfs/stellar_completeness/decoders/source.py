@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from stellar_completeness.chain.strkeys import raw_key
 from stellar_completeness.decoders.declarations import Declaration
 from stellar_completeness.decoders.patterns import COLUMN_TYPES
 from stellar_completeness.decoders.records import Combine
 from stellar_completeness.decoders.shapes import Shape
-from stellar_completeness.strkeys import raw_key
 
 FIRST_SOROBAN_LEDGER = 50_457_424
 

@@ -11,7 +11,7 @@ from clickhouse_connect.driver.exceptions import ClickHouseError
 from stellar_completeness.engines.secrets import password_reference
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
-from stellar_completeness.urls import PASSWORD_VARIABLES, ServerUrl
+from stellar_completeness.settings.urls import PASSWORD_VARIABLES, ServerUrl
 
 # The first group gives SQL its standard meaning, and a run refuses to start without it.
 SETTINGS = {

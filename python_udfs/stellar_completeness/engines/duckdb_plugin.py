@@ -11,8 +11,8 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb.func import FunctionNullHandling, PythonUDFType
 from duckdb.sqltypes import DuckDBPyType
 
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS
 from stellar_completeness.engines.hosting import sql_name
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
 from stellar_completeness.udfs import BOOLEAN, BYTES, INTEGER, TEXT, UDFS, Udf
 
 SCALAR_TYPES = {TEXT: "varchar", BYTES: "blob", INTEGER: "bigint", BOOLEAN: "boolean"}

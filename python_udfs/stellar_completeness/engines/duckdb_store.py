@@ -6,8 +6,8 @@ from typing import Any
 
 import duckdb
 
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS
 from stellar_completeness.engines.store import Row
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
 
 
 @dataclass(frozen=True)

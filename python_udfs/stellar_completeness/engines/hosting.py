@@ -11,9 +11,13 @@ import pyarrow as pa
 
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import ALLOWED_POSTGRES_VARIABLE, READABLE_VARIABLE, normal_place
+from stellar_completeness.settings.host_limits import (
+    ALLOWED_POSTGRES_VARIABLE,
+    READABLE_VARIABLE,
+    normal_place,
+)
+from stellar_completeness.settings.urls import ServerUrl
 from stellar_completeness.udfs import UDFS, Udf
-from stellar_completeness.urls import ServerUrl
 
 
 @dataclass(frozen=True)

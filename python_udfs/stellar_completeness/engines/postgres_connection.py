@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.urls import ServerUrl
+from stellar_completeness.settings.urls import ServerUrl
 
 CONNECT_TIMEOUT_SECONDS = 10
 

@@ -8,7 +8,7 @@ from psycopg.rows import dict_row
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.engines.secrets import password_reference
 from stellar_completeness.engines.store import Row
-from stellar_completeness.urls import ServerUrl
+from stellar_completeness.settings.urls import ServerUrl
 
 
 @dataclass(frozen=True)

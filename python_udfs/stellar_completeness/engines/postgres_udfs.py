@@ -16,8 +16,8 @@ import stellar_completeness
 from stellar_completeness.engines.hosting import Hosting, returns_rows, signature, sql_name
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.errors import UserError
+from stellar_completeness.settings.urls import ServerUrl
 from stellar_completeness.udfs import BOOLEAN, BYTES, INTEGER, TEXT, UDFS, Udf
-from stellar_completeness.urls import ServerUrl
 
 SCHEMA = "stellar_udfs"
 SCALAR_TYPES = {TEXT: "text", BYTES: "bytea", INTEGER: "bigint", BOOLEAN: "boolean"}

@@ -12,9 +12,9 @@ from psycopg.types.string import StrDumper
 
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import ALLOWED_POSTGRES_VARIABLE, is_listed
+from stellar_completeness.settings.host_limits import ALLOWED_POSTGRES_VARIABLE, is_listed
+from stellar_completeness.settings.urls import ServerUrl, parse_url
 from stellar_completeness.udfs import TEXT, rows
-from stellar_completeness.urls import ServerUrl, parse_url
 
 CONNECTIONS = BoundedSemaphore(2)
 

@@ -2,7 +2,7 @@
 
 import os
 
-from stellar_completeness.urls import PASSWORD_VARIABLES
+from stellar_completeness.settings.urls import PASSWORD_VARIABLES
 
 
 def password_reference(engine: str) -> str:

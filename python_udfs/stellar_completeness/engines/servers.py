@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from stellar_completeness.engines.store import Store
 from stellar_completeness.errors import UserError
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 DRIVERS = {"clickhouse": "clickhouse_connect", "postgres": "psycopg"}
 

@@ -5,16 +5,16 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
-from stellar_completeness.dbt_runs import run_dbt
+from stellar_completeness.engines.duckdb_text import text
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
 from stellar_completeness.explain.parts import Explanation, Operation
 from stellar_completeness.explain.rows import compared_rows
 from stellar_completeness.explain.values import readable
-from stellar_completeness.plan.duckdb_files import text
 from stellar_completeness.results.reader import Results
-from stellar_completeness.runner import only_run_in
-from stellar_completeness.validation import suggest
+from stellar_completeness.runs.dbt_runs import run_dbt
+from stellar_completeness.runs.runner import only_run_in
+from stellar_completeness.settings.validation import suggest
 
 MAX_FINDINGS = 10_000
 

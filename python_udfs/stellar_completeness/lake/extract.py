@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
+from stellar_completeness.chain.networks import PASSPHRASES, name_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake import rows
 from stellar_completeness.lake.marks import ledger_program
 from stellar_completeness.lake.pairing import UNEQUAL_COUNTS, pair_envelopes, pairing_for
 from stellar_completeness.lake.rows import HEAP, NULL, TOPICS, Numbers, Rows
 from stellar_completeness.lake.tables import SCHEMAS, Chunk
-from stellar_completeness.networks import PASSPHRASES, name_of
 from stellar_completeness.xdr import buffers
 from stellar_completeness.xdr.buffers import Bytes
 from stellar_completeness.xdr.envelopes import network_id

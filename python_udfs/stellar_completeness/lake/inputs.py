@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
-from stellar_completeness.networks import name_of
 
 MAX_OBJECT_BYTES = 512 * 2**20
 

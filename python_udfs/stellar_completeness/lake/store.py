@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.manifest import MANIFEST_FILE, Manifest, read_manifest, write_manifest
 from stellar_completeness.lake.parts import DRAFTS, Draft, move_into_place, open_writer
@@ -22,7 +23,6 @@ from stellar_completeness.lake.tables import (
     PartName,
     part_names,
 )
-from stellar_completeness.networks import name_of
 from stellar_completeness.xdr.buffers import number_array
 
 

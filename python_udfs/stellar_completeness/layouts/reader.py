@@ -6,9 +6,9 @@ from typing import Any
 import yaml
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.schema import Layout
-from stellar_completeness.validation import suggest, validated
+from stellar_completeness.settings.host_limits import require_readable
+from stellar_completeness.settings.validation import suggest, validated
 
 BUILT_IN = {path.stem: path for path in Path(__file__).parent.glob("*.yml")}
 

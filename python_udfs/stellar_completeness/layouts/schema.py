@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from stellar_completeness.validation import Strict
+from stellar_completeness.settings.validation import Strict
 
 LAST_LEDGER = 2**31 - 2
 

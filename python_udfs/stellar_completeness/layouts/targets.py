@@ -7,7 +7,7 @@ from typing import Any
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Column, Layout, Table
-from stellar_completeness.validation import suggest
+from stellar_completeness.settings.validation import suggest
 
 RowKinds = Mapping[str, Mapping[str, str]]
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
+from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.store import Store
-from stellar_completeness.networks import name_of
 from stellar_completeness.proof.headers import hash_header
+from stellar_completeness.settings.host_limits import require_readable
 
 CHECKPOINT_LEDGERS = 64
 STATE_KEY = ".well-known/stellar-history.json"

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from stellar_completeness.chain.assets import asset_contract
 from stellar_completeness.proof.arrays import one_row_each
-from stellar_completeness.proof.assets import asset_contract
 from stellar_completeness.proof.preimages import XdrArrays
 from stellar_completeness.xdr.buffers import binary_parts
 from stellar_completeness.xdr.columns import locate

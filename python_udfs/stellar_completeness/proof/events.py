@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stellar_completeness.chain.strkeys import raw_key
 from stellar_completeness.proof.arrays import Integers, locate_required, one_row_each
-from stellar_completeness.strkeys import raw_key
 from stellar_completeness.xdr.buffers import binary_array, list_parts, validity
 from stellar_completeness.xdr.columns import sentences
 

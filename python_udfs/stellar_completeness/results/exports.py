@@ -9,9 +9,9 @@ from threading import Lock
 
 import duckdb
 
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS, identifier, literal_glob, text
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS, identifier, literal_glob, text
 
 FORMAT_VERSION = 1
 

@@ -6,7 +6,7 @@ from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.reader import Results
-from stellar_completeness.urls import ServerUrl
+from stellar_completeness.settings.urls import ServerUrl
 
 TABLE = "completeness_snapshots"
 REQUIRED_COLUMNS = (

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Ledger
-from stellar_completeness.plan.record import RECORDED_SETTINGS
+from stellar_completeness.planning.record import RECORDED_SETTINGS
 from stellar_completeness.results.reader import Results
-from stellar_completeness.validation import Strict, validated
+from stellar_completeness.settings.validation import Strict, validated
 
 FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000

@@ -106,7 +106,6 @@ LIQUIDITY = {"kind": "liquidity", "sender": ALICE, "amount_a": "1", "amount_b": 
 ACTIONS = {
     "bond": (STAKE, STAKED | {"amount": "3"}),
     "unbond": (STAKE, STAKED | {"amount": "3"}),
-    "withdraw_rewards": ({"user": A, "reward_token": TA}, STAKED),
     "provide_liquidity": (
         {"sender": A, "token_a": TA, "token_a-amount": i128(1), "token_b": TB, "token_b-amount": i128(2)},
         LIQUIDITY | {"token_a": TOKEN_A, "token_b": TOKEN_B},

@@ -12,7 +12,7 @@ from fixtures.deployment import Deployment, deploy
 from fixtures.operations import Atom, Trade, emit
 from fixtures.scenarios.bridges import rozo_payment
 from stellar_completeness.errors import UserError
-from stellar_completeness.runner import Verdict, open_store, verify
+from stellar_completeness.runs.runner import Verdict, open_store, verify
 
 AWKWARD = """it's "{{ 7 * 7 }}" {% if %} {x:String} %s $1 $postgres$ \\' -- /* é"""
 LAST = FIRST + 59

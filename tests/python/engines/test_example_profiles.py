@@ -12,7 +12,7 @@ from faults.stage import FIRST
 from servers.clickhouse import PASSWORD as CLICKHOUSE_PASSWORD
 from servers.postgres import PASSWORD as POSTGRES_PASSWORD
 from stellar_completeness.engines.clickhouse_store import SETTINGS
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 from usage.running import ROOT
 from usage.test_installs import DBT
 

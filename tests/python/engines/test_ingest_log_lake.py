@@ -7,7 +7,7 @@ from faults.expectations import EVENT_READERS, EVERY_SOURCE, about, change, chec
 from faults.stage import Stage
 from fixtures.damage import drop, drop_log_row
 from servers.tables import put_in_postgres
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 pytestmark = [pytest.mark.postgres, pytest.mark.xdist_group("ingest_log")]
 

@@ -12,7 +12,7 @@ from fixtures.deployment import deploy
 from fixtures.folders import write_files
 from fixtures.operations import Atom, Trade, emit
 from fixtures.scenarios.bridges import rozo_payment
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 pytestmark = [pytest.mark.clickhouse, pytest.mark.xdist_group("clickhouse_proof")]
 LAST = FIRST + 63

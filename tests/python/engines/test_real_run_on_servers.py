@@ -11,7 +11,7 @@ from fixtures.chain import PUBNET
 from fixtures.deployment import Deployment
 from fixtures.served_tables import empty_tables
 from oracles.sdk_stellarindex_lake import stellarindex_lake
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import read_csv
 
 pytestmark = pytest.mark.xdist_group("real_run_on_servers")

@@ -9,7 +9,7 @@ from fixtures.chain import Chain
 from fixtures.deployment import deploy
 from fixtures.operations import Atom, Trade
 from stellar_completeness.engines import remote_postgres
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 pytestmark = pytest.mark.postgres
 

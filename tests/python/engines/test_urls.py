@@ -2,7 +2,7 @@ import pytest
 
 from stellar_completeness.engines.servers import store_for
 from stellar_completeness.errors import UserError
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 
 @pytest.mark.parametrize(

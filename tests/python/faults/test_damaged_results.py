@@ -7,7 +7,7 @@ from fixtures.damage import drop
 from fixtures.deployment import deploy
 from fixtures.folders import write_served, write_stellarindex_lake
 from fixtures.operations import Atom, Trade
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 LEDGER = 64_000_000
 ATOM_COUNT = slice(12, 16)

@@ -8,7 +8,7 @@ from faults.cases.lake_ends import RESET
 from faults.kinds import KINDS
 from faults.verdicts import on
 from stellar_completeness.errors import UserError
-from stellar_completeness.runner import open_store, verify
+from stellar_completeness.runs.runner import open_store, verify
 
 
 def a_served_table_is_absent(run):

@@ -3,7 +3,7 @@
 import pytest
 
 from faults.builds import rehearse
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 
 def on(kind, build, *values, name=None):

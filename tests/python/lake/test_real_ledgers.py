@@ -10,11 +10,11 @@ import zstandard
 from stellar_sdk import StrKey, xdr
 
 from oracles.sdk_lake import as_rows, claim_atoms, inner_transaction, lake_rows, operation_results, read_lake
+from stellar_completeness.chain.networks import PASSPHRASES
 from stellar_completeness.lake.inputs import RawObject
 from stellar_completeness.lake.loader import load
 from stellar_completeness.lake.operations import split_operations
 from stellar_completeness.lake.tables import SCHEMAS
-from stellar_completeness.networks import PASSPHRASES
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from fixtures.scenarios import open_sources, play_round
 from fixtures.scenarios.soroswap import PAIR
 from fixtures.served_rows import Origin, ServedRow
 from fixtures.values import contract, i128, string
-from stellar_completeness.runner import Verdict, verify
+from stellar_completeness.runs.runner import Verdict, verify
 from usage.running import write_csv
 
 FIRST, TIP = 64_000_000, 64_000_059

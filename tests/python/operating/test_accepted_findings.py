@@ -20,8 +20,8 @@ from operating.indexer import (
     settings,
 )
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.accepted import read_acceptances
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
+from stellar_completeness.settings.accepted import read_acceptances
 from usage.running import cli, write_csv
 
 pytestmark = pytest.mark.xdist_group("operating")

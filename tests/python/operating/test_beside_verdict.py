@@ -21,7 +21,7 @@ from operating.indexer import (
     settings,
 )
 from operating.serving import client_of, metrics_of
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import cli, write_csv
 
 pytestmark = pytest.mark.xdist_group("operating")

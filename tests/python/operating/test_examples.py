@@ -16,9 +16,9 @@ from operating.indexer import FIRST, HEALTHY_TIP, TRADING, healthy_chain
 from operating.serving import PROGRAM, client_of, metrics_of
 from servers.ledger_sources import data_lake
 from stellar_completeness.cli import main
-from stellar_completeness.plan.settings import Settings
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
+from stellar_completeness.settings.variables import Settings
 from usage.running import ROOT, read_csv
 
 pytestmark = pytest.mark.xdist_group("operating")

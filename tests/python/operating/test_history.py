@@ -30,7 +30,7 @@ from operating.serving import client_of, serving, started
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import cli
 
 pytestmark = pytest.mark.xdist_group("operating")
@@ -86,7 +86,7 @@ def test_a_run_that_fails_after_its_findings_leaves_the_last_verdict(indexer, tm
 def test_a_killed_first_run_resumes(tmp_path):
     given = settings(**DUCKDB.install(deploy(healthy_chain()), tmp_path, None), range_size=10, batch_rows=1)
 
-    program = "import json, pathlib, sys; from stellar_completeness.runner import verify;"
+    program = "import json, pathlib, sys; from stellar_completeness.runs.runner import verify;"
     program += "verify(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))"
     command = [sys.executable, "-c", program, json.dumps(given), tmp_path / "work"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

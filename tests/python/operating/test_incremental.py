@@ -21,7 +21,7 @@ from operating.indexer import FIRST, outcome
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 SEEDS = [int(seed) for seed in os.environ.get("INCREMENTAL_SEEDS", "1").split()]
 ROUNDS = int(os.environ.get("INCREMENTAL_ROUNDS", "1"))

@@ -7,7 +7,7 @@ import pytest
 from faults.kinds import CLICKHOUSE, DUCKDB_WITH_POSTGRES, POSTGRES
 from operating.indexer import CHANGED, DROPPED, MARKUP, damaged_deployment, settings
 from operating.serving import client_of, metrics_of
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import cli
 
 KINDS = [DUCKDB_WITH_POSTGRES, CLICKHOUSE, POSTGRES]

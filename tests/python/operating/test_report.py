@@ -5,7 +5,7 @@ import pytest
 from operating.browser import CHROMIUM, chromium
 from operating.indexer import CHANGED, DROPPED, FIRST, HEALTHY_TIP, LOST, MARKED, MARKUP, TIP, settings
 from operating.serving import client_of
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import cli
 
 pytestmark = [

@@ -1,6 +1,6 @@
 import pytest
 
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 
 class Outcome:

@@ -12,7 +12,7 @@ from fixtures.scenarios.watched import WATCHED
 from fixtures.values import i128
 from protocols.other_indexers import horizon_tables, hubble_tables
 from servers.tables import put_in_postgres
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 HUBBLE = {"extends": "hubble", "sources": {"contract_events": {"contracts": [WATCHED]}}}
 

@@ -8,7 +8,7 @@ from fixtures.scenarios.common import alice, token_a, token_b
 from fixtures.scenarios.phoenix import STAKE, fields, row
 from fixtures.values import ALICE, TOKEN_A
 from protocols.decoding import catalogue
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 from usage.running import cli, verify_json
 
 WITHOUT_TABLES = ("sushiswap_v3", "upshift", "contract_events")

@@ -12,7 +12,7 @@ from fixtures.scenarios.common import at, curated, rows_of
 from fixtures.scenarios.oracles import BAND, REDSTONE, price_row, reflector_update
 from fixtures.values import ALICE, BOB, TOKEN_A, string, u64, u256
 from protocols.case import scval
-from stellar_completeness.runner import verify
+from stellar_completeness.runs.runner import verify
 
 LAST_U64, HOUR, DAY = 2**64 - 1, 3_600, 86_400
 SOURCES = ["band", "blend_emitter", "redstone", "reflector-fx", "sorocredit"]

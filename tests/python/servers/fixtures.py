@@ -55,7 +55,7 @@ def clickhouse(session_environment, tmp_path_factory):
 def clickhouse_with_postgres(clickhouse, postgres):
     """The same ClickHouse, now allowed to read the database `served` as `reader`."""
     from stellar_completeness.engines.hosting import Hosting
-    from stellar_completeness.urls import parse_url
+    from stellar_completeness.settings.urls import parse_url
 
     served = parse_url(postgres.url("served", "reader"))
     clickhouse.install_udfs(Hosting(allowed_postgres=(served,), readable=(str(clickhouse.lakes),)))

@@ -13,7 +13,7 @@ import psycopg
 
 from servers.ports import free_port
 from stellar_completeness.engines.postgres_udfs import default_python_path, install_udfs
-from stellar_completeness.urls import parse_url
+from stellar_completeness.settings.urls import parse_url
 
 # Every role has this password.
 PASSWORD = "postgres-test-secret"

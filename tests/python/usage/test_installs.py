@@ -44,7 +44,7 @@ def pip(*arguments):
 
 def installed_verify(site, cwd, *flags, status):
     environment = {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(site.parent / "numba")}
-    where = "from stellar_completeness.dbt_runs import PROJECT; print(PROJECT)"
+    where = "from stellar_completeness.runs.dbt_runs import PROJECT; print(PROJECT)"
     assert run(sys.executable, "-c", where, cwd=cwd, env=environment).startswith(str(site))
     return run(site / "bin/stellar-completeness", "verify", *flags, cwd=cwd, env=environment, status=status)
 

@@ -3,8 +3,8 @@
 import pytest
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.settings import Settings
-from stellar_completeness.plan.udf import make_plan
+from stellar_completeness.planning.plan import make_plan
+from stellar_completeness.settings.variables import Settings
 from usage.running import DEMO, FIXTURES, cli
 
 POOL = "CA6GAFOJCW4MGQQBUCQUSA3CLIH25G4SNKB2JHYKZCVWZTNW5VXMSC4O"

@@ -7,9 +7,9 @@ import duckdb
 import pytest
 
 from stellar_completeness.engines.duckdb_plugin import register_udfs
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
-from stellar_completeness.plan.served_files import open_served_files
+from stellar_completeness.served.files import open_served_files
 
 COLUMNS = {"ledger": "integer", "ts": "time", "amount": "integer", "maker": "text"}
 AMOUNT = 2**100 + 1

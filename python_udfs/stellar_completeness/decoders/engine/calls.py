@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from stellar_completeness.chain.strkeys import raw_key
 from stellar_completeness.decoders.engine.values import address_at, native, read_value
 from stellar_completeness.decoders.records import Call
 from stellar_completeness.decoders.shapes import ValueType
-from stellar_completeness.strkeys import raw_key
 from stellar_completeness.xdr.buffers import binary_parts, bytes_view
 from stellar_completeness.xdr.columns import locate
 from stellar_completeness.xdr.problems import describe

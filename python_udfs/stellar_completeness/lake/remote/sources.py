@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.data_lake import DataLake
 from stellar_completeness.lake.remote.keys import FIRST_EXPORTED_LEDGER, KeyLayout
 from stellar_completeness.lake.remote.rpc import Rpc
 from stellar_completeness.lake.remote.store import Store
-from stellar_completeness.networks import name_of
 
 RPC_PREFIX = "rpc+"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import duckdb
 
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS, identifier, path_list, text
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.cells import NULL_SPELLINGS
-from stellar_completeness.plan.csv_files import open_csv
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS, identifier, path_list, text
+from stellar_completeness.served.cells import NULL_SPELLINGS
+from stellar_completeness.served.csv_files import open_csv
 
 TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst")
 SQL_TYPES = {

@@ -8,8 +8,8 @@ from typing import Any
 
 import duckdb
 
+from stellar_completeness.engines.duckdb_text import identifier, literal_glob, text
 from stellar_completeness.errors import UserError
-from stellar_completeness.plan.duckdb_files import identifier, literal_glob, text
 
 MOST_TITLE_LINES = 10
 # A buffer just above DuckDB's longest line. Its default takes longer to allocate than a small file to read.

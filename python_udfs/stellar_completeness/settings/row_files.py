@@ -5,11 +5,11 @@ from typing import Any
 
 import duckdb
 
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
-from stellar_completeness.plan.csv_files import open_csv, reader_complaint
-from stellar_completeness.plan.duckdb_files import NO_DOWNLOADS
-from stellar_completeness.validation import Model, validated
+from stellar_completeness.served.csv_files import open_csv, reader_complaint
+from stellar_completeness.settings.host_limits import require_readable
+from stellar_completeness.settings.validation import Model, validated
 
 
 def read_rows(model: type[Model], given: str | list[Any] | None, subject: str) -> list[Model]:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.schema import Layout
-from stellar_completeness.plan.served_files import open_served_files
+from stellar_completeness.served.files import open_served_files
+from stellar_completeness.settings.host_limits import require_readable
 
 HUBBLE_COLUMNS = dict.fromkeys(
     ("ledger_sequence", "trade_count", "selling_stroops", "buying_stroops"), "integer"

@@ -9,25 +9,25 @@ from typing import Any
 
 import pyarrow as pa
 
+from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
 from stellar_completeness.decoders.catalogue import current_plugins, fingerprint, load_catalogue
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
 from stellar_completeness.layouts.reader import read_layout
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.layouts.targets import Target, bind_targets
-from stellar_completeness.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
-from stellar_completeness.plan.accepted import read_acceptances
-from stellar_completeness.plan.beside_verdict import feed_words, hubble_export
-from stellar_completeness.plan.lake_files import open_lake_folder
-from stellar_completeness.plan.record import recorded_rows
-from stellar_completeness.plan.row_files import read_rows
-from stellar_completeness.plan.scope import ScopeRules, first_soroban_ledger
-from stellar_completeness.plan.served_files import open_served_files
-from stellar_completeness.plan.served_tables import served_tables, words_in
-from stellar_completeness.plan.settings import Registration, Settings
+from stellar_completeness.planning.beside_verdict import feed_words, hubble_export
+from stellar_completeness.planning.lake_files import open_lake_folder
+from stellar_completeness.planning.record import recorded_rows
+from stellar_completeness.planning.scope import ScopeRules, first_soroban_ledger
+from stellar_completeness.planning.served_tables import served_tables, words_in
+from stellar_completeness.served.files import open_served_files
+from stellar_completeness.settings.accepted import read_acceptances
+from stellar_completeness.settings.host_limits import require_readable
+from stellar_completeness.settings.row_files import read_rows
+from stellar_completeness.settings.urls import parse_url
+from stellar_completeness.settings.validation import validated
+from stellar_completeness.settings.variables import Registration, Settings
 from stellar_completeness.udfs import UDFS
-from stellar_completeness.urls import parse_url
-from stellar_completeness.validation import validated
 
 PACKAGE = Path(__file__).parents[1]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from stellar_completeness.layouts.schema import ContractId, Ledger, Names
-from stellar_completeness.validation import Strict
+from stellar_completeness.settings.validation import Strict
 
 
 class Registration(Strict):

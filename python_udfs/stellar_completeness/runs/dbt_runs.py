@@ -15,8 +15,8 @@ from dbt_common.invocation import get_invocation_id
 from stellar_completeness.engines.store import Store
 from stellar_completeness.errors import UserError
 
-_PACKAGED = Path(__file__).parent / "dbt_project"
-PROJECT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
+_PACKAGED = Path(__file__).parents[1] / "dbt_project"
+PROJECT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3]
 
 # Vars are read only while models run, so one parsed project serves every run on a schema.
 _parsed: dict[tuple[Any, ...], Manifest] = {}

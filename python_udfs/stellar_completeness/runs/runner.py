@@ -9,18 +9,18 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from stellar_completeness.dbt_runs import run_dbt
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.servers import require_extra, store_for
 from stellar_completeness.engines.store import Row, Store
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.reader import BUILT_IN, layout_document
-from stellar_completeness.plan import accepted
-from stellar_completeness.plan.row_files import csv_rows
-from stellar_completeness.plan.settings import Registration, Settings
 from stellar_completeness.results.location import note_store
-from stellar_completeness.urls import ServerUrl, parse_url
-from stellar_completeness.validation import validated
+from stellar_completeness.runs.dbt_runs import run_dbt
+from stellar_completeness.settings import accepted
+from stellar_completeness.settings.row_files import csv_rows
+from stellar_completeness.settings.urls import ServerUrl, parse_url
+from stellar_completeness.settings.validation import validated
+from stellar_completeness.settings.variables import Registration, Settings
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Ledger
-from stellar_completeness.plan.row_files import read_rows
-from stellar_completeness.validation import Strict, suggest
+from stellar_completeness.settings.row_files import read_rows
+from stellar_completeness.settings.validation import Strict, suggest
 
 SUBJECT = "Accepted findings"
 MAX_ENTRIES = 1000

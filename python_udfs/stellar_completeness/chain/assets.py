@@ -4,7 +4,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from stellar_completeness.strkeys import raw_key
+from stellar_completeness.chain.strkeys import raw_key
 
 ENVELOPE_TYPE_CONTRACT_ID, PREIMAGE_FROM_ASSET = (8).to_bytes(4), (1).to_bytes(4)
 NATIVE, ALPHANUM_4, ALPHANUM_12 = (kind.to_bytes(4) for kind in range(3))

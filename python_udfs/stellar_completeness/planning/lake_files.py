@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stellar_completeness.engines.duckdb_text import literal_glob, path_list, text
 from stellar_completeness.errors import UserError
-from stellar_completeness.host_limits import require_readable
 from stellar_completeness.lake.manifest import read_manifest
 from stellar_completeness.lake.tables import SCHEMAS
 from stellar_completeness.layouts.schema import LAST_LEDGER
-from stellar_completeness.plan.duckdb_files import literal_glob, path_list, text
+from stellar_completeness.settings.host_limits import require_readable
 
 STELLARINDEX_TABLES = (
     "ledgers",

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stellar_completeness.dbt_runs import run_dbt
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.servers import store_for
 from stellar_completeness.engines.store import Row, Store
 from stellar_completeness.results.location import Location
-from stellar_completeness.runner import dbt_variables, only_run_in, share_a_connection
-from stellar_completeness.urls import ServerUrl, parse_url
+from stellar_completeness.runs.dbt_runs import run_dbt
+from stellar_completeness.runs.runner import dbt_variables, only_run_in, share_a_connection
+from stellar_completeness.settings.urls import ServerUrl, parse_url
 
 
 def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tuple[list[Row], str]:

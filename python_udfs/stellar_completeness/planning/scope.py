@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from stellar_completeness.decoders.source import FIRST_SOROBAN_LEDGER, Source
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Layout, SourceOptions
-from stellar_completeness.plan.settings import Registration, Settings
-from stellar_completeness.validation import suggest
+from stellar_completeness.settings.validation import suggest
+from stellar_completeness.settings.variables import Registration, Settings
 
 FIRST_LEDGER = 2  # ledger 1 has no meta
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from stellar_completeness.layouts.schema import Layout
-from stellar_completeness.plan.settings import Registration, Settings
+from stellar_completeness.settings.variables import Registration, Settings
 
 # These decide the findings. The other settings decide only the gate, or what is reported beside it.
 RECORDED_SETTINGS = {

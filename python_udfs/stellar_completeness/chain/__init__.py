@@ -1,0 +1,1 @@
+"""Facts about Stellar itself: its networks, addresses and assets."""

@@ -1,0 +1,1 @@
+"""The served tables, wherever they are kept: in files, or in a database."""

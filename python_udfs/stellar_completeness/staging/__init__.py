@@ -1,0 +1,1 @@
+"""Reads batches of ledgers from files, buckets, RPC and our lake, as the relations that checks read."""
