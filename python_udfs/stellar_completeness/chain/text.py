@@ -1,0 +1,16 @@
+"""Free bytes from the chain, such as a text memo, as text that every engine can hold."""
+
+import re
+
+# Unicode's last 256 code points stand for single bytes.
+FIRST_ESCAPE = 0x10FF00
+_NEEDS_ESCAPE = re.compile("[\0\udc80-\udcff\U0010ff00-\U0010ffff]")
+
+
+def lossless(raw: bytes) -> str:
+    """The bytes as UTF-8, with an escape for each NUL, invalid byte and byte of a genuine escape."""
+    return _NEEDS_ESCAPE.sub(_escapes, raw.decode(errors="surrogateescape"))
+
+
+def _escapes(found: re.Match[str]) -> str:
+    return "".join(chr(FIRST_ESCAPE + byte) for byte in found[0].encode(errors="surrogateescape"))
