@@ -1,5 +1,6 @@
 """Finds every source: the built-in ones, installed entry points, and plug-in files."""
 
+import csv
 import hashlib
 import importlib
 import importlib.metadata
@@ -20,7 +21,6 @@ from stellar_completeness.errors import UserError
 ENTRY_POINT_GROUP = "stellar_completeness.sources"
 PLUGINS_VARIABLE = "STELLAR_COMPLETENESS_PLUGINS"
 
-_PACKAGE = Path(__file__).parents[1]
 
 
 def load_catalogue(plugins: Sequence[str] = ()) -> dict[str, Source]:
@@ -43,17 +43,21 @@ def current_plugins() -> list[str]:
     return [path for path in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if path]
 
 
-def fingerprint(plugins: Sequence[str] = ()) -> str:
-    """A digest that changes whenever code that decides what is decoded does."""
-    files = [*sorted((_PACKAGE / "decoders").rglob("*.py")), *sorted((_PACKAGE / "xdr").rglob("*.py"))]
-    parts = [importlib.metadata.version("stellar-sdk").encode(), *(file.read_bytes() for file in files)]
-    parts += map(_read, plugins)
+def plugin_files(plugins: Sequence[str]) -> list[Path]:
+    """The files of every plug-in, installed ones too."""
+    files = [Path(path) for path in plugins]
     for entry_point in _entry_points():
         with _reported(entry_point.value):
             module_file = importlib.import_module(entry_point.module).__file__
-        parts.append(f"{entry_point.value} {entry_point.dist and entry_point.dist.version}".encode())
-        parts.append(Path(module_file).read_bytes() if module_file else b"")
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+        files += [Path(module_file)] if module_file else []
+    return files
+
+
+@cache
+def curated_contracts() -> list[dict[str, str]]:
+    """The source, contract_id and role of each contract of a built-in protocol on pubnet."""
+    with Path(__file__).with_name("curated_contracts.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
 
 
 @cache

@@ -16,7 +16,10 @@ from typing import Any, TypeAlias
 
 from stellar_completeness.decoders.shapes import ValueType
 
-COLUMN_TYPES = ("text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json")
+COLUMN_TYPES = (
+    *("text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json"),
+    *("address", "asset", "hash", "xdr", "int64"),
+)
 
 
 class Form(Enum):
@@ -92,7 +95,7 @@ def _value(value_type: ValueType, column_type: str | None) -> Pattern:
     return Pattern(Form.VALUE, frozenset({value_type}), column_type=column_type)
 
 
-address = _value(ValueType.ADDRESS, "text")
+address = _value(ValueType.ADDRESS, "address")
 boolean = _value(ValueType.BOOL, "boolean")
 void = _value(ValueType.VOID, None)
 u32 = _value(ValueType.U32, "integer")
@@ -111,11 +114,13 @@ milliseconds = _value(ValueType.U64, "time")
 seconds = replace(milliseconds, rendering=Rendering.SECONDS)
 timepoint = replace(seconds, types=frozenset({ValueType.TIMEPOINT}))
 anything = Pattern(Form.VALUE)
+# A String that names an asset. It is kept only if the event comes from that asset's own contract.
+asset_name = _value(ValueType.STRING, "asset")
 
 
 def as_xdr(column: str) -> Pattern:
     """Any value, kept as base64 XDR."""
-    return Pattern(Form.VALUE, column=column, column_type="text", rendering=Rendering.XDR)
+    return Pattern(Form.VALUE, column=column, column_type="xdr", rendering=Rendering.XDR)
 
 
 def as_json(column: str) -> Pattern:

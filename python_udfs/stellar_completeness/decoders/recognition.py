@@ -13,21 +13,19 @@ from stellar_completeness.decoders.catalogue import built_in_sources, current_so
 from stellar_completeness.decoders.patterns import Form
 from stellar_completeness.decoders.shapes import Shape
 from stellar_completeness.decoders.source import Source
-from stellar_completeness.decoders.tokens import token_events
 
 _ROWS = pa.list_(
     pa.struct(
         dict.fromkeys(("description", "source", "role"), pa.string())
-        | dict.fromkeys(("suggests_child", "is_shared"), pa.bool_())
+        | dict.fromkeys(("is_named", "is_shared"), pa.bool_())
     )
 )
-_ANY_TOKEN = Source("token", declarations=token_events())
 
 
 class Claim(NamedTuple):
     source: str
     role: str
-    suggests_child: bool  # an unknown contract that emits the shape may well be a child of this source
+    is_named: bool  # its declaration names the event, and is no catch-all
     is_shared: bool  # another protocol declares the shape too
 
 
@@ -69,12 +67,9 @@ def _claims(sources: Iterable[Source], shape: Shape) -> list[Claim]:
         for role in source.roles
         if (position := source.route(role, shape)) is not None
     ]
-    is_token_event = _ANY_TOKEN.route(_ANY_TOKEN.default_role, shape) is not None
     # Only built-in sources are rivals: a plug-in may describe one of the same protocols again.
     rivals = {source.name for source, _, is_named in matches if is_named} & built_in_sources().keys()
-    found = []
-    for source, role, is_named in matches:
-        is_child = role in (source.default_role, *source.child_roles)
-        is_shared = source.name in rivals and len(rivals) > 1
-        found.append(Claim(source.name, role, is_named and is_child and not is_token_event, is_shared))
-    return found
+    return [
+        Claim(source.name, role, is_named, source.name in rivals and len(rivals) > 1)
+        for source, role, is_named in matches
+    ]

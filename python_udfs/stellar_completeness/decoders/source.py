@@ -1,30 +1,32 @@
 """A source: one protocol's declarations, and the kinds of row that follow from them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from stellar_completeness.chain.strkeys import raw_key
-from stellar_completeness.decoders.declarations import Declaration
+from stellar_completeness.decoders.declarations import Declaration, event
 from stellar_completeness.decoders.patterns import COLUMN_TYPES
 from stellar_completeness.decoders.records import Combine
 from stellar_completeness.decoders.shapes import Shape
 
 FIRST_SOROBAN_LEDGER = 50_457_424
 
+# The role in which a transaction's own events, its fees, reach the sources that declare it.
+FEE_ROLE = "fee"
 ANNOUNCEMENT = "announcement"
 ANNOUNCEMENT_COLUMNS = {"contract_id": "text", "role": "text", "tokens": "array"}
 
 # Base is what was sold: by the trader to a pool, or by the maker of a classic offer.
 TRADE = {
-    "base_asset": "text",
-    "quote_asset": "text",
+    "base_asset": "address",
+    "quote_asset": "address",
     "base_amount": "integer",
     "quote_amount": "integer",
-    "taker": "text",
-    "maker": "text",
+    "taker": "address",
+    "maker": "address",
 }
 
 # Every row of a call says whether the operation made that call itself, and how many equal calls
@@ -40,8 +42,15 @@ ADDED_BY_SQL = frozenset(
 _WIDER_TYPE = {
     frozenset({"integer", "wide_integer"}): "wide_integer",
     frozenset({"text", "string"}): "string",
-    frozenset({"text", "hex"}): "text",
+    frozenset({"text", "asset"}): "asset",
+    **{frozenset({"text", other}): "text" for other in ("hex", "address", "xdr")},
+    **{frozenset({"string", other}): "string" for other in ("address", "xdr")},
+    **{frozenset({"address", other}): "text" for other in ("hex", "xdr")},
 }
+
+# The host emits this for any contract whose code is replaced.
+_UPGRADE = event("executable_update", ...)
+_ANY_EVENT = event(...)
 
 Kinds = dict[str, dict[str, str]]
 
@@ -61,7 +70,13 @@ class Source:
     makes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the rows of Python functions
     needs_call: bool = False
     needs_classic_events: bool = False
-    reads: Literal["events", "trades", "calls"] = "events"
+    reads: Literal["events", "trades", "calls", "ledgers", "transactions"] = "events"
+    # An event whose first topic is in no declaration is no concern of this source.
+    ignores_other_events: bool = False
+    # It reads every contract. Anyone can emit anything, so an event that does not fit is not one of its own.
+    is_open: bool = False
+    # From the XDR of two tokens' addresses, in order: the salts with which a factory may deploy their pool.
+    salts: Callable[[bytes], Iterable[bytes]] | None = None
 
     row_kinds: Kinds = field(init=False, default_factory=dict)
     record_kinds: Kinds = field(init=False, default_factory=dict)
@@ -83,6 +98,9 @@ class Source:
         for kind, published in self.row_kinds.items():
             _check_names(kind, published)
         self._check_contracts()
+        if self.reads == "events":
+            known = (_UPGRADE, _ANY_EVENT) if self.ignores_other_events else (_UPGRADE,)
+            self.declarations += tuple(replace(declared, roles=self.roles) for declared in known)
 
     @property
     def is_grouped(self) -> bool:
@@ -118,9 +136,12 @@ class Source:
         """The declarations worth trying for each text of the first topic; under None, for any other."""
         numbered = list(enumerate(self.declarations))
         names = {name for declared in self.declarations for name in declared.first_names or ()}
+        named = numbered[:-1] if self.ignores_other_events else numbered
         return {
             name: [
-                entry for entry in numbered if entry[1].first_names is None or name in entry[1].first_names
+                entry
+                for entry in (numbered if name is None else named)
+                if entry[1].first_names is None or name in entry[1].first_names
             ]
             for name in (None, *names)
         }

@@ -13,6 +13,30 @@ from stellar_completeness.settings.validation import suggest, validated
 BUILT_IN = {path.stem: path for path in Path(__file__).parent.glob("*.yml")}
 
 
+MAX_VALUES = 200_000
+
+
+class _Loader(yaml.CSafeLoader):
+    """Refuses a repeated key, of which YAML would keep the last and drop the rest unseen."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        pending, count = [node], 0
+        while pending:
+            if (count := count + 1) > MAX_VALUES:
+                raise yaml.YAMLError(f"it holds more than {MAX_VALUES:,} values")
+            inner = pending.pop()
+            if isinstance(inner, yaml.MappingNode):
+                seen = set()
+                for key, value in inner.value:
+                    if (name := str(key.value)) in seen:
+                        raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats the key {name!r}")
+                    seen.add(name)
+                    pending.append(value)
+            elif isinstance(inner, yaml.SequenceNode):
+                pending += inner.value
+        return super().construct_document(node)
+
+
 def read_layout(given: str | dict[str, Any]) -> Layout:
     document = layout_document(given) if isinstance(given, str) else given
     subject = f"Layout {given}" if isinstance(given, str) else "The layout"
@@ -36,7 +60,7 @@ def layout_document(name: str) -> dict[str, Any]:
         raise UserError(f"Layout {name!r} is neither a file nor built in. {suggest(name, BUILT_IN)}")
     try:
         with path.open("rb") as stream:
-            document = yaml.load(stream, yaml.CSafeLoader)
+            document = yaml.load(stream, _Loader)
     except yaml.YAMLError as error:
         raise UserError(f"Layout {name} is not valid YAML: {error}") from None
     if not isinstance(document, dict):

@@ -1,10 +1,11 @@
 """The keys of a layout file."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator, WrapValidator
 
-from stellar_completeness.settings.validation import Strict
+from stellar_completeness.settings.validation import Strict, suggest
 
 LAST_LEDGER = 2**31 - 2
 
@@ -19,8 +20,9 @@ Ledger = Annotated[int, Field(ge=1, le=LAST_LEDGER)]
 ContractId = Annotated[str, AfterValidator(_contract_id)]
 Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 ColumnType = Literal[
-    "text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json", "float"
+    "text", "string", "integer", "wide_integer", "time", "boolean", "hex", "hash", "address", "array", "json", "float"
 ]
+Unit = Literal["s", "ms", "us", "ns"]
 
 
 class Column(Strict):
@@ -28,6 +30,10 @@ class Column(Strict):
     served: str | None = None
     type: ColumnType | None = None
     decimals: int = Field(default=0, ge=0, le=38)
+    unit: Unit | None = None
+    encoding: Literal["strkey", "key", "versioned_key", "base64"] | None = None
+    empty: int | None = None
+    optional: bool = False
 
 
 class Join(Strict):
@@ -46,6 +52,7 @@ class Table(Strict):
     joins: dict[str, Join] = Field(default_factory=dict)
     ledger: str = "ledger"
     operation_id: str | None = None
+    closed_at: str | None = None
     key: Names = Field(default_factory=list)
     columns: dict[str, Column] = Field(min_length=1)
     place: dict[Literal["tx_hash", "op_index", "event_index", "contract_id"], str] = Field(
@@ -53,12 +60,21 @@ class Table(Strict):
     )
     not_compared: Names = Field(default_factory=list)
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.source)) < max(len(self.source), 1):
+            raise ValueError("name each source once")
+        for name in self.key:
+            if name not in self.columns:
+                raise ValueError(f"the key {name!r} is not under columns. {suggest(name, self.columns)}")
+        return self
+
     @field_validator("columns", mode="before")
     @classmethod
     def _expand_short_columns(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {name: {"expected": item} if isinstance(item, str) else item for name, item in given.items()}
+        return {name: {"expected": item} if isinstance(item, str | int) else item for name, item in given.items()}
 
     @field_validator("joins", mode="before")
     @classmethod
@@ -72,10 +88,17 @@ class Table(Strict):
         }
 
 
+def _all_or_listed(given: Any, validate: Callable[[Any], Any]) -> Any:
+    """A mistake is reported as one in the list, and not once for each thing that it could have been."""
+    return [_contract_id(str(item)) for item in given] if isinstance(given, list) else validate(given)
+
+
 class SourceOptions(Strict):
     genesis: Ledger | None = None
     projected_from: Ledger | None = None
-    contracts: list[ContractId] | None = None
+    contracts: Annotated[list[ContractId] | Literal["all"] | None, WrapValidator(_all_or_listed)] = None
+    # Of `contract_events`: `contract` leaves out fee events, system events, and those with no topic.
+    events: Literal["all", "contract"] = "all"
 
 
 class Registry(Strict):

@@ -167,7 +167,8 @@ class _Routine:
                 for child in pattern.children:
                     self.content(child, register, path, failures)
         for slot in self.slots.get(pattern.column or "", ()):
-            self.add(op.KEEP, register, slot, _RENDERINGS[pattern.rendering])
+            is_free = self.columns.get(pattern.column or "") == "array" and pattern.column_type == "string"
+            self.add(op.KEEP, register, slot, op.ELEMENT if is_free else _RENDERINGS[pattern.rendering])
 
     def options(self, pattern: Pattern, register: int, path: str, failures: _Pending) -> None:
         *earlier, last = pattern.children
@@ -242,7 +243,7 @@ class _Routine:
         self, operation: int, first: int = 0, second: int = 0, third: int = 0, says: str = ""
     ) -> list[int]:
         code = self.compiler.code
-        if says:
+        if says and not self.source.is_open:
             self.compiler.complaints[len(code)] = says
         code.append([operation, first, second, third, op.GIVE_UP])
         return code[-1]

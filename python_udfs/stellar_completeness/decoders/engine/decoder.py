@@ -31,7 +31,7 @@ class Decoded(NamedTuple):
     kinds: Numbers
     events: Numbers
     items: Numbers
-    problems: dict[int, str]
+    problems: dict[int, str | None]
     cells: pa.Array
 
 
@@ -109,9 +109,12 @@ def _interpret(table: Table, framed: Framed, routes: tuple[Offsets, Numbers]) ->
     return Decoded(table, framed, offsets, kinds, events_of_rows, items, problems, cells)
 
 
-def _sentence(table: Table, failure: int, found: int) -> str:
+def _sentence(table: Table, failure: int, found: int) -> str | None:
+    """None for a misfit that its source passes over."""
     if failure < 0:
         return describe(failure)
+    if failure not in table.complaints:
+        return None
     return (
         f"It does not fit its declaration: {table.complaints[failure].replace('{found}', type_name(found))}."
     )

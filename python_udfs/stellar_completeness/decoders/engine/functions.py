@@ -4,30 +4,30 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from stellar_completeness.chain.text import COMMA, EMPTY, NUL
 from stellar_completeness.decoders.engine.compiler import Kind
 from stellar_completeness.decoders.engine.decoder import Decoded
 from stellar_completeness.decoders.engine.framing import VEC_HEADER, Framed
 from stellar_completeness.decoders.engine.output import TextRow, problem_row
-from stellar_completeness.decoders.engine.values import compact_json, native, read_value, storable
+from stellar_completeness.decoders.engine.values import compact_json, native, read_value
 from stellar_completeness.decoders.records import Event, Operation, Problem, Record, Row
 from stellar_completeness.decoders.source import Source
 
 _LONGEST_SENTENCE = 300
 
 _READERS: dict[str, Callable[[str], Any]] = {
-    "text": str,
-    "string": str,
+    **dict.fromkeys(("text", "string", "address", "asset", "xdr"), str),
     "integer": int,
     "wide_integer": int,
     "time": int,
     "boolean": "true".__eq__,
     "hex": bytes.fromhex,
-    "array": lambda text: text.split(","),
+    "array": lambda text: [item.replace(COMMA, ",").replace(EMPTY, "") for item in text.split(",")],
     "json": json.loads,
 }
 _INTEGER_RANGES = {
     "integer": range(-(2**127), 2**127),
-    "time": range(-(2**127), 2**127),
+    "time": range(-(2**75), 2**75),
     "wide_integer": range(-(2**255), 2**256),
 }
 
@@ -110,7 +110,7 @@ def _guarded(source: Source, function: Callable[[Any], Any], argument: Any, posi
 
 
 def _shown(sentence: str) -> str:
-    return storable(sentence[:_LONGEST_SENTENCE].encode(errors="replace").decode())
+    return sentence[:_LONGEST_SENTENCE].encode(errors="replace").decode().replace("\0", NUL)
 
 
 def _text_rows(source: Source, results: Iterable[Any] | None, position: int) -> Iterator[TextRow]:
@@ -138,7 +138,9 @@ def _text_rows(source: Source, results: Iterable[Any] | None, position: int) -> 
 def _cell(value: Any, column: str, column_type: str) -> str:
     kind = type(value)
     if column_type in ("text", "string") and isinstance(value, str):
-        return value if value.isascii() and "\0" not in value else storable(value.encode().decode())
+        return value.encode().decode().replace("\0", NUL)
+    if column_type in ("address", "xdr") and isinstance(value, str) and value.isprintable():
+        return value
     if column_type in _INTEGER_RANGES and kind is int and value in _INTEGER_RANGES[column_type]:
         return str(value)
     if column_type == "boolean" and kind is bool:
@@ -150,7 +152,7 @@ def _cell(value: Any, column: str, column_type: str) -> str:
         and kind in (list, tuple)
         and all(type(member) in (str, int) for member in value)
     ):
-        return _cell(",".join(map(str, value)), column, "text")
+        return _cell(",".join(str(member).replace(",", COMMA) or EMPTY for member in value), column, "text")
     if column_type == "json":
         return _cell(compact_json(value), column, "text")
     raise BadRow(f"gave column {column} the {kind.__name__} {value!r:.80}, which is no {column_type}")

@@ -32,5 +32,5 @@ EMIT = 19  # kind, first slot, number of slots
 TOPICS, BODY = 0, 1  # the registers that are set at the start
 PROBLEM_KIND = 0
 
-# Renderings. CONSTANT is one of the table's own texts.
-PLAIN, SECONDS, XDR, JSON, CONSTANT = range(5)
+# Renderings. CONSTANT is one of the table's own texts, and ELEMENT a String in an array.
+PLAIN, SECONDS, XDR, JSON, CONSTANT, ELEMENT = range(6)

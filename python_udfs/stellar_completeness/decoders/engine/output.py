@@ -30,7 +30,7 @@ def from_buffers(
     kinds: pa.Array,
     positions: NDArray[np.int64],
     items: NDArray[np.int64],
-    problems: dict[int, str],
+    problems: dict[int, str | None],
     cells: pa.Array,
 ) -> pa.Array:
     """`problems` holds the sentence of each row that has one."""

@@ -6,7 +6,7 @@ Only the usual values are written here. For any other, a writer returns DEFERRED
 import numpy as np
 from numba import uint64
 
-from stellar_completeness.decoders.engine.instructions import JSON, SECONDS, XDR
+from stellar_completeness.decoders.engine.instructions import ELEMENT, JSON, SECONDS, XDR
 from stellar_completeness.decoders.shapes import INTEGER_LAYOUTS, ValueType
 from stellar_completeness.xdr.buffers import Bytes
 from stellar_completeness.xdr.jit import jit_as
@@ -171,6 +171,8 @@ def _write_json(program: Program, data: Bytes, at: int, out: Bytes, used: int) -
 
 @jit_as(INT(PROGRAM, INT, BYTES, INT, OUTPUT, INT))
 def write_value(program: Program, rendering: int, data: Bytes, at: int, out: Bytes, used: int) -> int:
+    if rendering == ELEMENT:
+        return DEFERRED
     if rendering == XDR:
         return _write_base64(data, at, value_end(program, data, at), out, used)
     if rendering == JSON:

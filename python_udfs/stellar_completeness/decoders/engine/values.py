@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stellar_completeness.decoders.engine.instructions import JSON
+from stellar_completeness.chain.text import COMMA, EMPTY, lossless
+from stellar_completeness.decoders.engine.instructions import ELEMENT, JSON
 from stellar_completeness.decoders.engine.rendering import value_end
 from stellar_completeness.decoders.shapes import INTEGER_LAYOUTS, ValueType
 from stellar_completeness.xdr.buffers import Bytes
@@ -74,21 +75,19 @@ def native(value: Value, is_key: bool = False) -> Any:
     return tuple(entries) if is_key else dict(entries)
 
 
-def storable(text: str) -> str:
-    """Text that every engine can hold: a NUL becomes the replacement character, as invalid UTF-8 does."""
-    return text.replace("\0", "\ufffd")
-
-
 def compact_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
 def deferred_text(data: Bytes, at: int, rendering: int) -> bytes:
     value, _ = read_value(data, at)
-    return (compact_json(_javascript(value)) if rendering == JSON else storable(native(value))).encode()
+    if rendering == JSON:
+        return compact_json(javascript(value)).encode()
+    text = lossless(value.content)
+    return ((text.replace(",", COMMA) or EMPTY) if rendering == ELEMENT else text).encode()
 
 
-def _javascript(value: Value) -> Any:
+def javascript(value: Value) -> Any:
     """What `scValToNative` gives, as `JSON.stringify` sees it when bigints are written as strings."""
     kind, content = value
     if kind in _TEXTS:
@@ -102,12 +101,12 @@ def _javascript(value: Value) -> Any:
     if kind == ValueType.VEC:
         elements = []
         for element in content:
-            elements.append(_javascript(element))
+            elements.append(javascript(element))
         return elements
     if kind == ValueType.MAP:
         entries = {}
         for key, member in zip(content[::2], content[1::2], strict=True):
-            entries[_property_name(key)] = _javascript(member)
+            entries[_property_name(key)] = javascript(member)
         return dict(sorted(entries.items(), key=lambda entry: _property_order(entry[0])))
     # No contract can emit the remaining types, and the SDK leaves them as its own objects.
     return b64encode(content).decode() if isinstance(content, bytes) else content
@@ -132,7 +131,7 @@ def _property_name(key: Value) -> str:
         return str(key.content, errors="replace")
     if key.type in (ValueType.MAP, ValueType.ERROR):
         return "[object Object]"
-    name = _javascript(key)
+    name = javascript(key)
     return name if isinstance(name, str) else json.dumps(name)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from hashlib import sha256
+
 from stellar_completeness.decoders import (
     TRADE,
     Child,
@@ -204,6 +206,7 @@ PHOENIX = Source(
     EVENTS,
     genesis=51_572_016,
     default_role="pool",
+    salts=lambda tokens: [sha256(kind + tokens).digest() for kind in (b"", b"\x02")],
     combine=join_fields,
     makes={"trade": TRADE, "stake": {"amount": "integer"}},
 )

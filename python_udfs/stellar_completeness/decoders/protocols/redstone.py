@@ -96,5 +96,5 @@ REDSTONE = Source(
     default_role="oracle",
     combine=name_feeds,
     needs_call=True,
-    makes={"price": {"symbol": "string", "updater": "text", "price": "wide_integer", "priced_at": "time"}},
+    makes={"price": {"symbol": "string", "updater": "address", "price": "wide_integer", "priced_at": "time"}},
 )

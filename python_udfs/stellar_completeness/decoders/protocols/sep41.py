@@ -9,6 +9,7 @@ TRANSFERS = Source(
     default_role="token",
     pubnet_only=False,
     needs_classic_events=True,
+    ignores_other_events=True,
 )
 
 SUPPLY = Source(
@@ -18,4 +19,5 @@ SUPPLY = Source(
     default_role="token",
     pubnet_only=False,
     needs_classic_events=True,
+    ignores_other_events=True,
 )

@@ -1,6 +1,7 @@
 """Soroswap pairs. Their events name no tokens, so those come from the factory's announcement."""
 
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 
 from stellar_completeness.decoders import (
     TRADE,
@@ -89,10 +90,12 @@ SOROSWAP = Source(
     EVENTS,
     genesis=50_746_266,
     default_role="pool",
+    salts=lambda tokens: [sha256(tokens).digest()],
     combine=pair_swaps_with_syncs,
     makes={
         "trade": TRADE,
-        "liquidity": dict.fromkeys(("event_name", "provider", "token_0", "token_1"), "text")
+        "liquidity": {"event_name": "text"}
+        | dict.fromkeys(("provider", "token_0", "token_1"), "address")
         | dict.fromkeys(LIQUIDITY, "integer"),
     },
 )

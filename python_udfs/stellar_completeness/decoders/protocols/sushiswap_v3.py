@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from hashlib import sha256
+
 from stellar_completeness.decoders import (
     TRADE,
     Child,
@@ -79,12 +81,12 @@ SUSHISWAP_V3 = Source(
     EVENTS,
     genesis=61_487_379,
     default_role="pool",
+    salts=lambda tokens: [sha256(tokens + fee.to_bytes(4)).digest() for fee in (100, 500, 3000, 10000)],
     combine=name_tokens,
     makes={
         "trade": TRADE,
-        "position": dict.fromkeys(
-            ("event_name", "owner", "sender", "recipient", "token_0", "token_1"), "text"
-        )
+        "position": {"event_name": "text"}
+        | dict.fromkeys(("owner", "sender", "recipient", "token_0", "token_1"), "address")
         | dict.fromkeys(("tick_lower", "tick_upper"), "integer")
         | dict.fromkeys(("liquidity", "amount_0", "amount_1"), "wide_integer"),
     },
