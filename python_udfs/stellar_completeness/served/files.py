@@ -1,89 +1,172 @@
-"""Served tables given as a folder of CSV or Parquet files: the SQL with which DuckDB opens each."""
+"""Served tables kept in files, read through a DuckDB instance of their own."""
 
-from collections.abc import Mapping
+import hashlib
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any
 
 import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+from duckdb.func import FunctionNullHandling, PythonUDFType
+from duckdb.sqltypes import VARCHAR
 
-from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS, identifier, path_list, text
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS, complaint, identifier
 from stellar_completeness.errors import UserError
-from stellar_completeness.served.cells import NULL_SPELLINGS
-from stellar_completeness.served.csv_files import open_csv
+from stellar_completeness.served.cells import read_cells
+from stellar_completeness.served.csv_files import CsvFile
+from stellar_completeness.served.duckdb_files import DuckDbFile
+from stellar_completeness.served.json_files import JsonFile
+from stellar_completeness.served.listing import Contents, Part, survey
+from stellar_completeness.served.parquet_files import ParquetTable
+from stellar_completeness.served.sqlite_files import SqliteFile
+from stellar_completeness.served.tables import Kinds, Row, Table, spelling
+from stellar_completeness.served.text_tables import TextPart, TextTable
 
-TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst")
-SQL_TYPES = {
-    "integer": "hugeint",
-    "wide_integer": "bignum",
-    "time": "timestamptz",
-    "boolean": "boolean",
-    "float": "double",
-}
-# DuckDB's own casts would round 1.5 and 1e3, so they get only the cells that pass these tests.
-PLAINLY_SPELLED = {
-    **dict.fromkeys(("integer", "wide_integer"), "ltrim({0}, '0123456789') = ''"),
-    "time": "{0} like '____-__-_____:__:__%' and try_cast({0} as timestamptz) is not null",
-}
+MEMORY_LIMIT = "700MB"
+# Each thread needs buffers of its own, inside that limit.
+MOST_THREADS = 4
 
-
-def open_served_files(
-    folder: Path, wanted: Mapping[str, Mapping[str, str | None]]
-) -> dict[str, dict[str, str]]:
-    """For each wanted table that is there, a view over Parquet or a table to import from CSV.
-
-    `wanted` gives, per table, the words that the layout uses on it, with their type where it is known.
-    """
-    if not folder.is_dir():
-        raise UserError(
-            f"--served {folder} is not a folder. It should hold a file per table, such as trades.csv."
-        )
-    entries = sorted(folder.iterdir())
-    opened = {}
-    with duckdb.connect(config=NO_DOWNLOADS) as connection:
-        for table, columns in wanted.items():
-            files = _files_of(table, entries)
-            if not files:
-                continue
-            if files[0].name.lower().endswith(".parquet"):
-                opened[table] = {"kind": "view", "select": f"select * from read_parquet({path_list(files)})"}
-            else:
-                selects = (_select_csv(connection, file, columns) for file in files)
-                opened[table] = {"kind": "table", "select": "\nunion all by name\n".join(selects)}
-    return opened
+_opened: dict[tuple[Path, bool], "ServedFiles"] = {}
+_opening = Lock()
 
 
-def _files_of(table: str, entries: list[Path]) -> list[Path]:
-    endings = (".parquet", *TEXT_ENDINGS)
-    names = {table.lower() + ending for ending in ("", *endings)}
-    found = [entry for entry in entries if entry.name.lower() in names]
-    if len(found) > 1:
-        raise UserError(f"Served table {table} is there twice: {found[0]} and {found[1]}. Keep one.")
-    files = sorted(found[0].rglob("*")) if found and found[0].is_dir() else found
-    files = [file for file in files if file.name.lower().endswith(endings) and not file.name.startswith(".")]
-    if len({file.name.lower().endswith(".parquet") for file in files}) > 1:
-        raise UserError(f"{found[0]} holds both CSV and Parquet files. Keep one kind.")
-    return files
+def open_files(place: Path, as_one_table: bool = False) -> "ServedFiles":
+    """A folder of tables (or of one table's parts), one table's file, or a SQLite or DuckDB file."""
+    key = (place.absolute(), as_one_table)
+    with _opening:
+        contents = survey(*key)
+        if key not in _opened or _opened[key].change_key != contents.change_key:
+            _opened[key] = ServedFiles(contents)
+        return _opened[key]
 
 
-def _select_csv(connection: duckdb.DuckDBPyConnection, file: Path, wanted: Mapping[str, str | None]) -> str:
-    """Every cell is read as text and then converted exactly, so no amount passes through a float."""
-    opened = open_csv(connection, file, wanted)
-    columns = []
-    for name, cell in opened.cells.items():
-        kind = wanted.get(name, "string") or ("integer" if name in opened.whole_numbers else "text")
-        columns.append(
-            f"{_converted(cell, kind, opened.delimiter, f'{file}, column {name}')} as {identifier(name)}"
-        )
-    is_filled = f"trim(concat({', '.join(opened.cells.values())})) <> ''"
-    return f"select {', '.join(columns)}\nfrom {opened.reader}\nwhere {is_filled}"
+class ServedFiles:
+    """Any thread may call any method. Names of tables and columns match whatever their case."""
+
+    def __init__(self, contents: Contents) -> None:
+        self.change_key = contents.change_key
+        self._place = contents.place
+        self._spill = TemporaryDirectory(prefix="stellar-served-")
+        self._connection = _connect(self._spill.name)
+        self._lock = Lock()
+        self._registered: list[object] = []
+        self._relations: set[str] = set()
+        self._pending: dict[str, tuple[Table, Kinds, Lock]] = {}
+        self._database = DuckDbFile(self._place, self._connection) if contents.format == "DuckDB" else None
+        self._unreadable = contents.unreadable
+        self._tables: dict[str, Table] = {name: _table(parts) for name, parts in contents.tables.items()}
+        with self._cursor() as cursor:
+            if self._database:
+                self._tables |= self._database.tables(cursor)
+            elif contents.format == "SQLite":
+                tables = SqliteFile(self._place).tables()
+                self._tables |= {table.name: TextTable([TextPart(table, {})]) for table in tables}
+
+    def names(self) -> list[str]:
+        """The tables whose files are of a kind that is read. Only `columns` can say that one is absent."""
+        return sorted(self._tables)
+
+    def columns(self, table: str, wanted: Collection[str] = ()) -> dict[str, str] | None:
+        """Each column with its type where no kind is given. `wanted` tells a header from a title."""
+        if not (found := self._find(table)):
+            return None
+        with self._cursor() as cursor:
+            return found.columns(cursor, wanted)
+
+    def has_optional_keys(self, table: str) -> bool:
+        """In JSON, a column that no row has can still be read, and is null."""
+        found = self._get(table)
+        return isinstance(found, TextTable) and found.has_optional_keys
+
+    def types(self, table: str, kinds: Kinds) -> dict[str, str]:
+        with self._cursor() as cursor:
+            return self._get(table).types(cursor, kinds)
+
+    def sample(self, table: str, limit: int) -> list[Row]:
+        with self._cursor() as cursor:
+            return self._get(table).sample(cursor, limit)
+
+    def select(self, table: str, kinds: Kinds) -> str | None:
+        """A select that any DuckDB can run, if there is one. It reads only plainly spelled cells."""
+        with self._cursor() as cursor:
+            return self._get(table).select(cursor, kinds)
+
+    def relation(self, table: str, kinds: Kinds) -> str:
+        """The quoted name of these columns of the table. The first query that holds it makes the relation."""
+        digest = hashlib.sha256(repr(sorted(kinds.items())).encode()).hexdigest()[:16]
+        name = identifier(f"{table.lower()}_{digest}")
+        if name not in self._relations:
+            self.types(table, kinds)
+            with self._lock:
+                if name not in self._relations:
+                    self._pending[name] = (self._get(table), dict(kinds), Lock())
+                    self._relations.add(name)
+        return name
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> pa.Table:
+        with self._cursor() as cursor:
+            for name, (table, kinds, creating) in self._pending.copy().items():
+                if name in sql:
+                    with creating:
+                        if name in self._pending:
+                            table.create(cursor, name, kinds)
+                            del self._pending[name]
+            return cursor.sql(sql, params=parameters or None).to_arrow_table()
+
+    def register(self, function: Callable[[DuckDBPyConnection], object]) -> None:
+        """Call the function on the connection, unless that was done before."""
+        with self._lock:
+            if function not in self._registered:
+                function(self._connection)
+                self._registered.append(function)
+
+    def _find(self, table: str) -> Table | None:
+        if cause := self._unreadable.get(table.lower()):
+            raise UserError(cause)
+        name = spelling(table, self._tables) or spelling(table.lower().removeprefix("main."), self._tables)
+        return self._tables[name] if name else None
+
+    def _get(self, table: str) -> Table:
+        if not (found := self._find(table)):
+            raise UserError(f"{self._place} has no table {table}.")
+        return found
+
+    @contextmanager
+    def _cursor(self) -> Iterator[DuckDBPyConnection]:
+        with self._lock:
+            cursor = self._connection.cursor()
+        try:
+            with cursor, self._database.attached(cursor) if self._database else nullcontext():
+                yield cursor
+        except (duckdb.Error, OSError, pa.ArrowException) as error:
+            _, is_ours, cause = complaint(error).rpartition("UserError: ")
+            raise UserError(cause if is_ours else f"{self._place} cannot be read: {cause}") from None
 
 
-def _converted(cell: str, kind: str, delimiter: str, place: str) -> str:
-    if kind in ("string", "json"):
-        return cell
-    value = f"case when trim({cell}) not in ({', '.join(map(text, NULL_SPELLINGS))}) then trim({cell}) end"
-    if kind in PLAINLY_SPELLED:
-        other = f"stellar_read_cells('{kind}', {cell}, {text(delimiter)}, {text(place)})"
-        value = (
-            f"case when {cell} is null or {PLAINLY_SPELLED[kind].format(cell)} then {cell} else {other} end"
-        )
-    return f"cast({value} as {SQL_TYPES[kind]})" if kind in SQL_TYPES else value
+def _connect(spill: str) -> DuckDBPyConnection:
+    threads = min(MOST_THREADS, os.cpu_count() or 1)
+    limits = {"memory_limit": MEMORY_LIMIT, "temp_directory": spill, "threads": threads}
+    connection = duckdb.connect(config=NO_DOWNLOADS | limits | {"python_enable_replacements": False})
+    connection.execute("set global timezone = 'UTC'")
+    connection.create_function(
+        "stellar_read_cells",
+        read_cells,
+        [VARCHAR] * 4,
+        VARCHAR,
+        type=PythonUDFType.ARROW,
+        null_handling=FunctionNullHandling.SPECIAL,
+        side_effects=True,
+    )
+    return connection
+
+
+def _table(parts: list[Part]) -> Table:
+    if parts[0].format == "Parquet":
+        return ParquetTable(parts)
+    file = CsvFile if parts[0].format == "CSV" else JsonFile
+    return TextTable([TextPart(file(part.path), part.partition) for part in parts])
