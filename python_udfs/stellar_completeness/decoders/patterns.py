@@ -16,7 +16,10 @@ from typing import Any, TypeAlias
 
 from stellar_completeness.decoders.shapes import ValueType
 
-COLUMN_TYPES = ("text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json")
+COLUMN_TYPES = (
+    *("text", "string", "integer", "wide_integer", "time", "boolean", "hex", "array", "json"),
+    *("int64", "address", "asset", "hash", "xdr"),
+)
 
 
 class Form(Enum):

@@ -3,7 +3,6 @@
 import numpy as np
 import pyarrow as pa
 
-from stellar_completeness.decoders.engine import trades
 from stellar_completeness.decoders.engine.calls import find_calls
 from stellar_completeness.decoders.engine.decoder import current_decoder
 from stellar_completeness.decoders.engine.framing import Events
@@ -92,10 +91,6 @@ def decode_calls(source: pa.Array, contract_id: pa.Array, body_xdr: pa.Array) ->
         elif records[owner]:
             rows[owner] += combine(protocols[owner], Operation(contracts[owner], records[owner]))
     return from_rows(map(_in_order, rows))
-
-
-def decode_trades(result_xdr: pa.Array) -> pa.Array:
-    return trades.decode_trades(_filled(result_xdr, b""))
 
 
 def _add_call(operation: Operation, body: pa.Array, keys: pa.Array | None) -> str | None:
