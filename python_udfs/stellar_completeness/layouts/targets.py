@@ -1,144 +1,208 @@
-"""Binds a layout's tables to the decoders' columns. A target is one source's share of one served table."""
+"""Binds a layout's tables to the decoders and to the served side.
 
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+A target is one source's share of one served table. It compiles to two selects with the same columns: the
+rows that the chain implies, and the rows that are served.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from hashlib import sha256
 from typing import Any
 
-from stellar_completeness.errors import UserError
-from stellar_completeness.layouts.schema import Column, Layout, Table
-from stellar_completeness.settings.validation import suggest
+from stellar_completeness.layouts.decoded import DecodedRows
+from stellar_completeness.layouts.readings import MAIN, Reading, at
+from stellar_completeness.layouts.schema import Column, Table
+from stellar_completeness.layouts.sql import texts
+from stellar_completeness.layouts.sql.dialects import wrapped
+from stellar_completeness.layouts.sql.expressions import Compiler
+from stellar_completeness.layouts.sql.parsing import Refusal
+from stellar_completeness.layouts.sql.values import Value
+from stellar_completeness.served.sides import ServedSide
 
-RowKinds = Mapping[str, Mapping[str, str]]
-
-# The columns that SQL adds to every decoded row.
-POSITION_COLUMNS = {
-    "ledger_sequence": "integer",
-    "closed_at": "time",
-    "tx_hash": "hex",
-    "tx_index": "integer",
-    "op_index": "integer",
-    "event_index": "integer",
-    "event_id": "text",
-    "item_index": "integer",
-    "contract_id": "text",
-    "operation_source": "text",
-    "source": "text",
-}
-PLACES = ("tx_hash", "op_index", "event_index", "contract_id")
-SQL_WORDS = frozenset(
-    {"and", "as", "between", "case", "distinct", "else", "end", "escape", "false", "for", "from", "ilike"}
-    | {"in", "is", "like", "not", "null", "or", "then", "true", "when"}
-)
+PLACES = {"tx_hash": "text", "op_index": "integer", "event_index": "integer", "contract_id": "text"}
+LEDGERS_PER_ID = 2**32
+_READ_AS_TEXT = ("hash", "hex", "address", "xdr", "asset", "array")
+_WHOLE_NUMBER = "^[0-9]{1,18}([.]0*)?$"
+_ID = "^([0-8]?[0-9]{1,18}|9[01][0-9]{17})(-[0-9]+)?$"
 
 
-@dataclass
+@dataclass(frozen=True)
 class ComparedColumn:
     name: str
     type: str
-    decimals: int
-    expected: str
-    served: str
     is_key: bool
+    # The column of the main table that it is read from, if it is nothing more, and what that stores.
+    stored_in: str | None
+    storage: str
+    options: dict[str, Any]
 
 
-@dataclass
 class Target:
-    id: int
-    entry: str
-    source: str
-    table: str
-    row_kind: str
-    fields: list[dict[str, Any]]  # the decoder's columns that the layout reads: name, type, position
-    uses_tx_index: bool
-    write_filter: str | None
-    filter: str | None
-    gated_by: str | None
-    joins: dict[str, dict[str, str]]
-    ledger: str
-    is_operation_id: bool  # `ledger` is then a SEP-35 id, whose upper half is the ledger
-    columns: list[ComparedColumn]
-    place: dict[str, str]
-    not_compared: list[str]
+    def __init__(self, layout: str, entry: str, table: Table, rows: DecodedRows) -> None:
+        """Compiles the expected side, which needs no served table."""
+        self.entry, self.table, self.rows = entry, table, rows
+        self.where = f"Layout {layout}, at tables.{entry}"
+        self.ours = Compiler(rows.dialect, rows.column)
+        self.expected: dict[str, tuple[Value, str | None]] = {}
+        for name, column in table.columns.items():
+            with at(f"{self.where}.columns.{name}"):
+                value = self.ours.compile(column.expected)
+                self.expected[name] = value, texts.type_of(column, value)
+        with at(f"{self.where}.write_filter"):
+            self.is_stored = self.ours.condition(table.write_filter).sql if table.write_filter else "true"
+
+    def read(self, side: ServedSide, source_column: str | None) -> Reading:
+        table = self.table
+        self.placed_by = next(key for key in ("closed_at", "operation_id", "ledger") if getattr(table, key))
+        place_kind = {"closed_at": "time", "operation_id": "id", "ledger": "integer"}[self.placed_by]
+        expressions: dict[str, tuple[str | None, str | None]] = {
+            f"columns.{name}": (column.served or name, self._read_as(name, column))
+            for name, column in table.columns.items()
+        }
+        expressions |= {f"place.{name}": (text, PLACES[name]) for name, text in table.place.items()}
+        expressions |= {
+            self.placed_by: (getattr(table, self.placed_by), None if place_kind == "id" else place_kind),
+            "filter": (table.filter and table.filter.replace("{source}", self.rows.source), None),
+            "gated_by": (table.gated_by, "text"),
+            "source_columns": (source_column, "text"),
+        }
+        self.reading = Reading(side, table.model or table.table or self.entry, self.where, expressions, table.joins)
+        return self.reading
+
+    def note(self) -> None:
+        is_absent = {
+            name: column.optional and not self.reading.has(column.served or name)
+            for name, column in self.table.columns.items()
+        }
+        self.columns = {name: column for name, column in self.table.columns.items() if not is_absent[name]}
+        self.reading.note([f"columns.{name}" for name in is_absent if is_absent[name]])
+
+    def compiled(self, number: int, is_gated: bool) -> dict[str, Any]:
+        """What the models place. `is_gated` is false for a source that takes every contract."""
+        table, reading, theirs = self.table, self.reading, self.reading.compiler
+        compared, expected, served = [], {}, {}
+        for name, column in self.columns.items():
+            with at(f"{self.where}.columns.{name}"):
+                column_type, expected[name], served[name], described = self._column(name, column)
+            compared.append(ComparedColumn(name, column_type, name in table.key, *described))
+        aliases = _aliases(list(self.columns))
+        gate_value, gated_by = self._gate() if is_gated and table.gated_by else (None, "cast(null as text)")
+        ours = {
+            **{f"row_{name}": name for name in ("ledger_sequence", "closed_at", "is_claimed", *PLACES)},
+            "row_is_stored": self.is_stored,
+            **{self.ours.dialect.name_of(aliases[name]): sql for name, sql in expected.items()},
+        }
+        expected_sql = "select\n" + ",\n".join(wrapped(f"{sql} as {name}") for name, sql in ours.items())
+        expected_sql += f"\nfrom {self.rows.name}"
+        place = {"row_place": self._place()}
+        named = {theirs.dialect.name_of(aliases[name]): sql for name, sql in served.items()}
+        source_column = reading.expressions["source_columns"][0]
+        row_texts = [
+            texts.row_text(side, [(side.dialect.name_of(aliases[it.name]), it.type, it.is_key) for it in compared])
+            for side in (self.ours, theirs)
+        ]
+        return {
+            "id": number,
+            "source": self.rows.source,
+            "entry": self.entry,
+            "table": reading.table,
+            "title": " ".join(f"{self.rows.source} in {reading.table}".split()),
+            "row_kind": self.rows.kind,
+            "part": f"{self.rows.source}/{_digest(self.entry)[:8]}",
+            "part_key": _digest(expected_sql, row_texts[0], self.placed_by == "closed_at", theirs.dialect.name),
+            "expected_sql": expected_sql,
+            "expected_text": _listed(row_texts[0]),
+            "served_sql": reading.select(
+                place | {"row_gated_by": gated_by} | self._served_place(served) | named, "filter"
+            ),
+            "served_text": _listed(row_texts[1]),
+            "places_sql": reading.select(place, "filter"),
+            "whole_table_sql": reading.select(
+                place | {"row_source": theirs.text(reading.value(source_column or "null")).sql}
+            ),
+            "is_whole_table": not (table.filter or gate_value or source_column),
+            "placed_by": self.placed_by,
+            "place_scale": LEDGERS_PER_ID if self.placed_by == "operation_id" else 1,
+            "gate_value": gate_value,
+            "tables": json.dumps(reading.kinds),
+            "columns": [asdict(column) for column in sorted(compared, key=lambda column: not column.is_key)],
+            "filter": reading.expressions["filter"][0],
+            "write_filter": table.write_filter,
+            "not_compared": sorted({*table.not_compared, *reading.unread_columns}),
+        }
+
+    def _read_as(self, name: str, column: Column) -> str | None:
+        column_type = self.expected[name][1]
+        if column.decimals and column_type != "float":
+            return "decimal"
+        return "text" if column_type in _READ_AS_TEXT else column_type or "string"
+
+    def _column(self, name: str, column: Column) -> tuple[str, str, str, tuple[str | None, str, dict[str, Any]]]:
+        text, (expected, column_type) = column.served or name, self.expected[name]
+        served, plain = self.reading.value(text), self.reading.plain_column(text)
+        sample = self.reading.sample(text) if column_type == "address" else None
+        written = texts.Texts(column, self.ours, self.reading.compiler, sample).both(column_type, expected, served)
+        options = column.model_dump(exclude={"expected", "served", "type", "optional"})
+        options["encoding"] = texts.address_encoding(None, sample) if sample else column.encoding
+        return *written, (plain[1] if plain and plain[0] == MAIN else None, served.kind, options)
+
+    def _place(self) -> str:
+        """A row's ledger, operation id or second, which is null if the served value gives none."""
+        theirs = self.reading.compiler
+        with at(f"{self.where}.{self.placed_by}"):
+            value = self.reading.value(getattr(self.table, self.placed_by))
+            if self.placed_by == "closed_at":
+                return self._second(value)
+            if value.kind == "integer" and value.width != "wide":
+                return value.sql
+            if value.kind == "float":
+                raise Refusal("a float cannot say exactly which ledger a row is of")
+            text, is_id = theirs.text(value).sql, self.placed_by == "operation_id"
+            is_whole = theirs.form("matches", text, theirs.dialect.text(_ID if is_id else _WHOLE_NUMBER))
+            digits = theirs.form("split_part", text, "'-'" if is_id else "'.'", 1)
+            return theirs.form("small", f"case when {is_whole} then {digits} end")
+
+    def _second(self, value: Value) -> str:
+        theirs = self.reading.compiler
+        twin = next((it for name, it in self.columns.items() if (it.served or name) == self.table.closed_at), None)
+        unit = (twin and twin.unit) or "s"
+        if value.kind not in ("integer", "decimal"):
+            value, unit = Value(texts.microseconds(theirs, value), "integer", range(-(2**63), 2**63)), "us"
+        per_second = theirs.literal(1000 ** ("s", "ms", "us", "ns").index(unit))
+        return theirs.calculated("div", theirs.integer(value, "small"), per_second).sql
+
+    def _gate(self) -> tuple[str, str]:
+        """A contract's id as the served column has it: over the gate's `contract_id`, and over that column."""
+        text, reading = self.table.gated_by or "", self.reading
+        twin = next((column for name, column in self.columns.items() if (column.served or name) == text), None)
+        with at(f"{self.where}.gated_by"):
+            both = texts.Texts(twin or Column(expected=text), self.ours, reading.compiler, reading.sample(text))
+            return both.both("address", Value("contract_id", "text"), reading.value(text))[1:]
+
+    def _served_place(self, served: dict[str, str]) -> dict[str, str]:
+        """Where on chain a surplus row claims to be from."""
+        theirs = self.reading.compiler
+        found = {column.expected: served[name] for name, column in self.columns.items()}
+        for name, text in self.table.place.items():
+            with at(f"{self.where}.place.{name}"):
+                value = self.reading.value(text)
+                found[name] = texts.hash_text(theirs, value) if name == "tx_hash" else theirs.text(value).sql
+        return {f"row_{name}": found.get(name, "cast(null as text)") for name in PLACES}
 
 
-def bind_targets(layout: Layout, row_kinds: Mapping[str, RowKinds]) -> list[Target]:
-    targets: list[Target] = []
-    for entry, table in layout.tables.items():
-        where = f"Layout {layout.name}, at tables.{entry}"
-        for source in table.source:
-            if source not in row_kinds:
-                raise UserError(f"{where}.source: no source {source!r}. {suggest(source, row_kinds)}")
-            targets.append(_bind(len(targets) + 1, entry, table, source, row_kinds[source], where))
-    return targets
+def _aliases(names: list[str]) -> dict[str, str]:
+    """Names that every engine tells apart, from each other and from the columns that start with row_."""
+    aliases: dict[str, str] = {}
+    for number, name in enumerate(names):
+        is_taken = name.lower() in map(str.lower, aliases.values()) or name.lower().startswith(("row_", "column_"))
+        is_plain = len(name) < 60 and name.isascii() and name.isprintable()
+        aliases[name] = name if is_plain and name and not is_taken else f"column_{number + 1}"
+    return aliases
 
 
-def _bind(number: int, entry: str, table: Table, source: str, kinds: RowKinds, where: str) -> Target:
-    kinds = {kind: columns for kind, columns in kinds.items() if kind != "announcement"}
-    kind = table.rows or (next(iter(kinds)) if len(kinds) == 1 else "")
-    if kind not in kinds:
-        raise UserError(f"{where}.rows: name a kind of row that {source} gives. {suggest(kind, kinds)}")
-    types = {**kinds[kind], **POSITION_COLUMNS}
-    expressions = {f"columns.{name}": column.expected for name, column in table.columns.items()}
-    used = set()
-    for key, expression in {**expressions, "write_filter": table.write_filter or ""}.items():
-        for name in column_names(expression):
-            if name not in types:
-                raise UserError(f"{where}.{key}: {source} has no column {name!r}. {suggest(name, types)}")
-            used.add(name)
-    for name in table.key:
-        if name not in table.columns:
-            raise UserError(f"{where}.key: {name!r} is not under columns. {suggest(name, table.columns)}")
-    columns = [
-        ComparedColumn(
-            name=name,
-            type=_type_of(column, types, f"{where}.columns.{name}"),
-            decimals=column.decimals,
-            expected=column.expected,
-            served=column.served or name,
-            is_key=name in table.key,
-        )
-        for name, column in table.columns.items()
-    ]
-    place = {column.expected: column.served for column in columns if column.expected in PLACES}
-    return Target(
-        id=number,
-        entry=entry,
-        source=source,
-        table=table.model or table.table or entry,
-        row_kind=kind,
-        fields=[
-            {"name": name, "type": types[name], "position": position}
-            for position, name in enumerate(kinds[kind], start=1)
-            if name in used
-        ],
-        uses_tx_index=bool(used & {"tx_index", "event_id"}),
-        write_filter=table.write_filter,
-        filter=table.filter and table.filter.replace("{source}", source),
-        gated_by=table.gated_by,
-        joins={alias: join.model_dump() for alias, join in table.joins.items()},
-        ledger=table.operation_id or table.ledger,
-        is_operation_id=table.operation_id is not None,
-        columns=columns,
-        place={**place, **{str(name): served for name, served in table.place.items()}},
-        not_compared=table.not_compared,
-    )
+def _listed(lines: str) -> str:
+    return "concat(\n" + "\n".join(map(wrapped, lines.splitlines())) + "\n)"
 
 
-def _type_of(column: Column, types: Mapping[str, str], where: str) -> str:
-    if column.type or column.expected in types:
-        return column.type or types[column.expected]
-    inputs = {types[name] for name in column_names(column.expected)}
-    if inputs and inputs <= {"integer", "wide_integer", "time"} and "'" not in column.expected:
-        if "time" in inputs:
-            raise UserError(f"{where}: add `type: time` for milliseconds, or `type: integer` for a number.")
-        return "integer"
-    return "text"
-
-
-def column_names(expression: str) -> Iterator[str]:
-    """The columns that an SQL expression reads: its words, less text, keywords, functions and types."""
-    code = re.sub(r"'[^']*'|\bas\s+\w+", " ", expression, flags=re.IGNORECASE)
-    for word in re.findall(r"\b[a-zA-Z_]\w*\b(?!\s*\()", code):
-        if word.lower() not in SQL_WORDS:
-            yield word
+def _digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:32]

@@ -1,8 +1,14 @@
-"""The UDF `plan_run`, through which the models learn what to check."""
+"""The UDF `plan_run`, through which the models learn what to check.
 
-import hashlib
+dbt can neither read a file nor import Python. So it sends its vars here, and gets back the SQL that follows
+from them. Where the plan needs to know something of dbt's own database, it answers with questions instead,
+and is asked again with their answers.
+"""
+
 import json
 from dataclasses import asdict
+from difflib import get_close_matches
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,26 +16,28 @@ from typing import Any
 import pyarrow as pa
 
 from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
-from stellar_completeness.decoders.catalogue import current_plugins, fingerprint, load_catalogue
+from stellar_completeness.decoders.catalogue import current_plugins, load_catalogue
+from stellar_completeness.decoders.fingerprint import fingerprint
+from stellar_completeness.engines.introspection import check_server
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.reader import read_layout
-from stellar_completeness.layouts.schema import Layout
-from stellar_completeness.layouts.targets import Target, bind_targets
-from stellar_completeness.planning.beside_verdict import feed_words, hubble_export
-from stellar_completeness.planning.lake_files import open_lake_folder
-from stellar_completeness.planning.record import recorded_rows
-from stellar_completeness.planning.scope import ScopeRules, first_soroban_ledger
-from stellar_completeness.planning.served_tables import served_tables, words_in
-from stellar_completeness.served.files import open_served_files
+from stellar_completeness.layouts.sql.dialects import DIALECTS, wrapped
+from stellar_completeness.planning import selects
+from stellar_completeness.planning.comparisons import Comparisons, Engine, bind, hubble_export, open_side
+from stellar_completeness.planning.lakes import OFFERED, Lake, open_lake
+from stellar_completeness.planning.record import recorded_rows, recorded_settings
+from stellar_completeness.planning.scope import Declarations
+from stellar_completeness.served.sides import ServedSide
 from stellar_completeness.settings.accepted import read_acceptances
-from stellar_completeness.settings.host_limits import require_readable
+from stellar_completeness.settings.hidden import hide
 from stellar_completeness.settings.row_files import read_rows
-from stellar_completeness.settings.urls import parse_url
-from stellar_completeness.settings.validation import validated
+from stellar_completeness.settings.urls import refuse_secrets
+from stellar_completeness.settings.validation import suggest, validated
 from stellar_completeness.settings.variables import Registration, Settings
-from stellar_completeness.udfs import UDFS
 
-PACKAGE = Path(__file__).parents[1]
+
+class Question(Exception):
+    """A select that dbt must run before the plan can go on."""
 
 
 def plan_run(requests: pa.Array) -> pa.Array:
@@ -37,6 +45,11 @@ def plan_run(requests: pa.Array) -> pa.Array:
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    def ask(statement: str) -> Any:
+        if statement not in request["answers"]:
+            raise Question(statement)
+        return request["answers"][statement]
+
     try:
         if request["version"] != (installed := version("stellar-completeness")):
             raise UserError(
@@ -44,134 +57,134 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
                 "Install the same release where the UDFs run; on a server, then run "
                 "`stellar-completeness install-udfs` again."
             )
-        return make_plan(
-            validated(Settings, request["settings"], "Settings"), request["engine"], request["schema"]
-        )
+        engine = Engine(DIALECTS[request["engine"]], ask, request["schema"], request["address"], request["models"])
+        return make_plan(_settings(request), engine, request["purpose"], request["versions"])
+    except Question as question:
+        return {"question": str(question)}
     except (UserError, OSError) as error:
         return {"error": str(error)}
 
 
-def make_plan(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
-    plugins = current_plugins()
-    catalogue = load_catalogue(plugins)
-    layout = read_layout(settings.layout)
-    lake = _lake(settings, engine, schema) if settings.lake else {"format": ""}
-    network = _network(settings, lake.get("passphrase"))
-    has_served = settings.served is not None or any(table.model for table in layout.tables.values())
+def _settings(request: dict[str, Any]) -> Settings:
+    """In a host project other vars are the host's own, unless they look like one of ours mistyped."""
+    known = [*Settings.model_fields, "completeness", "damaged"]
+    given = {name: value for name, value in request["vars"].items() if value is not None}
+    for name in given.keys() - known:
+        if request["is_own_project"] or get_close_matches(name, known, cutoff=0.8):
+            raise UserError(f"There is no var {name!r}. {suggest(name, known)}")
+    nested = given.get("completeness", {})
+    if not isinstance(nested, dict):
+        raise UserError("The var `completeness` is a mapping of the other vars.")
+    settings = {name: given[name] for name in given.keys() & Settings.model_fields.keys()} | nested
+    for name in ("lake", "served"):
+        refuse_secrets(str(settings.get(name) or ""))
+    if not settings.get("lake") and request["purpose"] != "side_check":
+        if not request["fixtures"] and request["purpose"] == "verdict":
+            raise UserError("Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables.")
+        settings = (_demo(request["fixtures"], given.get("damaged")) if request["fixtures"] else {}) | settings
+    return validated(Settings, settings, "Settings")
 
-    registrations = read_rows(Registration, settings.registry, "Registry")
-    decoder_fingerprint = _code_fingerprint(plugins)
-    record = recorded_rows(
-        settings, layout, registrations, network["passphrase"], decoder_fingerprint, engine
-    )
+
+def _demo(fixtures: str, is_damaged: bool | None) -> dict[str, Any]:
+    return {
+        "lake": f"{fixtures}/lake",
+        "served": f"{fixtures}/{'damaged' if is_damaged else 'served'}",
+        "from_ledger": 64_000_000,
+        "sources": ["sdex", "soroswap"] if is_damaged else [],
+    }
+
+
+def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[str, str]) -> dict[str, Any]:
+    """`purpose` is `verdict`, `side_check`, which needs no lake, or `compile`, which needs no data at all."""
+    dialect, plugins = engine.dialect, current_plugins()
+    check_server(dialect, engine.ask)
+    catalogue, layout = load_catalogue(plugins), read_layout(settings.layout)
+    registry = read_rows(Registration, settings.registry, "Registry")
+    has_served = settings.served is not None or any(table.model for table in layout.tables.values())
+    lake, side = _inputs(settings, engine, purpose, layout if has_served else None)
+    passphrase = passphrase_of(settings.network or lake.passphrase or "pubnet")
+    network = name_of(passphrase)
+
+    if settings.archive:
+        is_url = "://" in settings.archive
+        settings.archive = hide("archive", settings.archive) if is_url else str(Path(settings.archive).resolve())
+    places = {"lake": lake.name, "served": side.place or settings.served if side else None}
+    recorded = recorded_settings(settings.model_copy(update=places), layout, registry, passphrase)
     if settings.feeds is False or (settings.feeds is None and settings.sources):
         layout.feeds = {}
     for name, options in layout.sources.items():
-        registrations += [Registration(source=name, contract_id=listed) for listed in options.contracts or ()]
-    rules = ScopeRules(settings, layout, network["name"], lake["format"], has_served, registrations)
-    scopes = rules.scopes(catalogue)
-    judged = {scope.source: scope for scope in scopes if scope.set_aside_status is None}
-    targets = bind_targets(layout, {name: source.row_kinds for name, source in catalogue.items()})
-    targets = [target for target in targets if has_served and target.source in judged]
-    if not settings.lake:
-        targets = [target for target in targets if settings.hubble and target.source == "sdex"]
+        listed = options.contracts if isinstance(options.contracts, list) else ()
+        registry += [Registration(source=name, contract_id=contract) for contract in listed]
 
-    listed = [{**entry.model_dump(), "reason": "registry"} for entry in registrations]
-    for source in catalogue.values():
-        listed += [
-            {
-                "source": source.name,
-                "contract_id": contract,
-                "role": role,
-                "is_excluded": False,
-                "reason": "curated",
-            }
-            for contract, role in source.contracts.items()
-        ]
+    declared = Declarations(settings, layout, network, OFFERED[lake.format], has_served, registry).of(catalogue)
+    for name, source in declared.items():
+        if purpose == "side_check" and not (settings.hubble and name == "sdex"):
+            source.row["is_compiled"] = False
+    compared = bind(layout, declared, side, dialect, passphrase) if side else Comparisons()
+    compiled = [source for source in declared.values() if source.row["is_compiled"]]
+    absent = [f"{it.row['absent_tables']} (for {name})" for name, it in declared.items() if it.row.get("absent_tables")]
+    if side and absent and not compiled:
+        raise UserError(
+            f"{side.name} has no table {', '.join(absent[:5])}{' and more' * (len(absent) > 5)}. "
+            "Add what is absent (an empty table will do), or check --layout and --source."
+        )
+
+    code = fingerprint(plugins)
+    needs = sorted({need for source in compiled for need in source.needs})
+    positions = {column for rows in compared.rows for column in rows.used_positions}
+    run = selects.Run(settings, lake, side, layout, passphrase, declared, compared)
+    acceptances = read_acceptances(settings.accepted_findings, catalogue)
+    facts = recorded_rows(recorded, {**versions, "decoders": code}, plugins)
+    deciding = settings.model_dump(mode="json", exclude={"lake", "served", "layout", "registry"})
     return {
-        **settings.model_dump(exclude={"layout", "registry", "sources"}),
-        "version": version("stellar-completeness"),
-        "decoder_fingerprint": decoder_fingerprint,
-        "record": record,
-        "accepted_findings": read_acceptances(settings.accepted_findings, catalogue),
-        "hubble": hubble_export(settings.hubble, engine) if settings.hubble else None,
-        "udfs": {udf.name: udf.description() for udf in UDFS},
-        "network": network,
-        "lake": lake,
-        "served": _served(settings, engine, schema, layout, targets) if has_served else {},
-        "layout": layout.model_dump(exclude={"tables", "sources"}),
-        "has_hash_proof": settings.hash_proof and lake["format"] == "parquet",
-        "sources": [asdict(scope) for scope in scopes],
-        "judged": {name: asdict(scope) for name, scope in judged.items()},
-        "targets": [asdict(target) for target in targets],
-        "listed_contracts": listed,
-    }
-
-
-def _lake(settings: Settings, engine: str, schema: str) -> dict[str, Any]:
-    if engine != "duckdb" and settings.lake_format != "parquet":
-        return {
-            "name": settings.lake,
-            "schema": settings.lake,
-            "format": settings.lake_format or "stellarindex",
-        }
-    folder = Path(settings.lake).resolve()
-    require_readable(str(folder))
-    views_schema = f"{schema}_lake" if engine == "duckdb" else schema
-    return {"name": str(folder), "schema": views_schema, **open_lake_folder(folder)}
-
-
-def _network(settings: Settings, lake_passphrase: str | None) -> dict[str, Any]:
-    passphrase = passphrase_of(settings.network or lake_passphrase or "pubnet")
-    name = name_of(passphrase)
-    if lake_passphrase not in (None, passphrase):
-        raise UserError(f"The lake is from {name_of(str(lake_passphrase))}, but --network says {name}.")
-    return {
-        "name": name,
+        **settings.model_dump(include=selects.PLACED_SETTINGS),
+        "purpose": purpose,
+        "code_key": _key(code, [repr(source.declarations) for source in catalogue.values()] if plugins else ""),
         "passphrase": passphrase,
-        "first_soroban_ledger": first_soroban_ledger(name),
-        "foreign_contracts": {
-            contract: other for other, contract in NATIVE_ASSET_CONTRACTS.items() if other != name
-        },
+        "foreign_contracts": {it: other for other, it in NATIVE_ASSET_CONTRACTS.items() if other != network},
+        "needs": needs,
+        "reads_classic_events": any(source.source.needs_classic_events for source in compiled),
+        "reads_transaction_order": bool(positions & {"tx_index", "event_id", "transaction_id", "operation_id"}),
+        "has_hash_proof": run.has_hash_proof,
+        "lake": asdict(lake) | {"is_staged_in_sql": lake.is_staged_in_sql},
+        "served": {"place": side.place, "engine": side.dialect.name} if side else {},
+        "controls": compared.controls,
+        "hubble": hubble_export(settings.hubble, engine, side) if settings.hubble and side else None,
+        "targets": compared.targets,
+        "families": [asdict(family) for family in {rows.family: None for rows in compared.rows}],
+        "decoded": [
+            {
+                **{"name": rows.name, "source": rows.source, "kind": rows.kind, "family": rows.family.name},
+                **{"columns": rows.used_fields, "positions": rows.used_positions},
+                "fields": [wrapped(field, "        ") for field in rows.fields()],
+            }
+            for rows in compared.rows
+        ],
+        "expired_acceptances": [entry for entry in acceptances if entry["is_expired"]],
+        "selects": run.selects(engine, registry, acceptances, facts, _key(code, recorded, deciding, acceptances)),
     }
 
 
-def _served(
-    settings: Settings, engine: str, schema: str, layout: Layout, targets: list[Target]
-) -> dict[str, Any]:
-    tables = served_tables(layout, targets)
-    served: dict[str, Any] = {
-        "engine": engine,
-        "tables": {name: asdict(table) for name, table in tables.items()},
-    }
-    if settings.served is None:
-        return {**served, "name": "dbt models", "schema": schema}
-    if "://" in settings.served:
-        url = parse_url(settings.served)
-        if url.engine != "postgres":
-            raise UserError("Served tables in ClickHouse must be on the server that --lake names.")
-        return {
-            **served,
-            "name": settings.served,
-            "url": settings.served,
-            "engine": "postgres",
-            "schema": url.schema,
-        }
-    if engine != "duckdb":
-        return {**served, "name": settings.served, "schema": settings.served}
-    folder = Path(settings.served).resolve()
-    require_readable(str(folder))
-    words = dict.fromkeys(words_in(layout))
-    wanted = {name: {**words, **feed_words(layout, name), **table.columns} for name, table in tables.items()}
-    files = open_served_files(folder, wanted)
-    if layout.cursor and (name := layout.cursor.table) in files:
-        # The staleness view reads this file at each query. As plain text it needs none of our UDFs.
-        served["cursor_file"] = open_served_files(folder, {name: dict.fromkeys(wanted[name], "text")})[name]
-    return {**served, "name": str(folder), "schema": f"{schema}_served", "files": files}
+def _inputs(settings: Settings, engine: Engine, purpose: str, layout: Any) -> tuple[Lake, ServedSide | None]:
+    """To compile, what cannot be opened is taken on trust."""
+    on_trust = Lake(settings.lake, settings.lake_format or ("parquet" if engine.dialect.name == "duckdb" else "stellarindex"))
+    side = None
+    if layout:
+        try:
+            side = open_side(settings.served, engine, layout, [settings.hubble] if settings.hubble else [])
+        except (UserError, OSError):
+            if purpose != "compile":
+                raise
+        if purpose == "compile" and (side is None or side.is_empty):
+            side = ServedSide(settings.served or "dbt models", engine.dialect)
+    try:
+        is_wanted = settings.lake and not (purpose == "compile" and "://" in settings.lake)
+        return open_lake(settings, engine.dialect, engine.ask) if is_wanted else on_trust, side
+    except (UserError, OSError):
+        if purpose != "compile":
+            raise
+        return on_trust, side
 
 
-def _code_fingerprint(plugins: list[str]) -> str:
-    """Changes with any code whose results are kept between runs."""
-    files = sorted([*(PACKAGE / "proof").glob("*.py"), *(PACKAGE / "lake").glob("*.py"), PACKAGE / "udfs.py"])
-    code = b"".join(file.read_bytes() for file in files)
-    return hashlib.sha256(fingerprint(plugins).encode() + code).hexdigest()[:32]
+def _key(*parts: object) -> str:
+    return sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]

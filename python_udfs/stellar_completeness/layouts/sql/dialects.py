@@ -1,10 +1,12 @@
 """How each engine spells the few operations that layouts compile to."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 WIDTH = 110
 _LITERAL_PIECE = 70
+_PLAIN_NAME = re.compile(r"(?!current_|session_|system_|try_|pivot_)[a-z][a-z0-9]*(_[a-z0-9]+)+")
 _WHOLE = "^[+-]?[0-9]+$"
 _ZERO_FRACTION = "^(-?[0-9]+)(?:([.][0-9]*[1-9])0*|[.]0+)$"
 _BASE64_HASH = "^[A-Za-z0-9+/]{{42}}[AEIMQUYcgkosw048]=$"
@@ -30,7 +32,8 @@ class Dialect:
         return quoted[0] if len(quoted) == 1 else f"concat({', '.join(quoted)})"
 
     def name_of(self, *parts: str) -> str:
-        return ".".join(self._quoted(part, '"') for part in parts)
+        """A word alone might be a keyword, so it is quoted."""
+        return ".".join(part if _PLAIN_NAME.fullmatch(part) else self._quoted(part, '"') for part in parts)
 
     def without_udfs(self) -> "Dialect":
         return replace(self, has_udfs=False)
@@ -53,6 +56,7 @@ _DUCKDB = {
     " when {0} <> '' then error('Not a whole number: ' || {0}) end",
     "small_of_text": "cast({0} as bigint)",
     "huge_of_text": "cast({0} as hugeint)",
+    "decoded_integer": "try_cast({0} as hugeint)",
     "div": "({0} // {1})",
     "matches": "regexp_matches({0}, {1})",
     "substituted": "regexp_replace({0}, {1}, {2}, 'g')",
@@ -103,6 +107,7 @@ _POSTGRES = _DUCKDB | {
     "whole": "nullif({0}, '')",
     # No other type refuses a fraction, and holds any whole number.
     "huge_of_text": f"case when {{0}} ~ '{_WHOLE}' then cast({{0}} as numeric) else cast({{0}} as bigint) end",
+    "decoded_integer": "cast({0} as numeric)",
     "div": "div({0}, {1})",
     "small_div": "({0} / {1})",
     "matches": "({0} ~ {1})",
@@ -145,6 +150,7 @@ _CLICKHOUSE = _DUCKDB | {
     "small_of_text": "accurateCast(toInt256({0}) + throwIf(coalesce(length({0}) > 76, 0), 'Not a whole number'),"
     " 'Nullable(Int64)')",
     "huge_of_text": "(toInt256({0}) + throwIf(coalesce(length({0}) > 76, 0), 'Not a whole number of 76 digits'))",
+    "decoded_integer": "toInt256OrNull({0})",
     "div": "intDiv({0}, {1})",
     "matches": "match({0}, {1})",
     "substituted": "replaceRegexpAll({0}, {1}, {2})",

@@ -46,6 +46,10 @@ def column_names(text: str) -> list[tuple[str, str]]:
     return [(column.table, column.name) for column in parse(text).find_all(exp.Column)]
 
 
+def is_column(text: str) -> bool:
+    return isinstance(parse(text), exp.Column)
+
+
 def _with_names(tokens: list[Token]) -> list[Token]:
     """A word that stands where a value must is a name, even if it is a keyword such as `from`."""
     expects_value = True

@@ -1,0 +1,29 @@
+"""Rows that are known before a run starts, as selects of constants."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from stellar_completeness.layouts.sql.dialects import Dialect, wrapped
+
+_SQL_TYPES = {str: "text", int: "bigint", bool: "boolean"}
+Columns = Mapping[str, type]
+
+
+def select_of_rows(dialect: Dialect, columns: Columns, rows: Iterable[Mapping[str, Any]]) -> str:
+    tuples = [", ".join(_literal(dialect, row.get(name)) for name in columns) for row in rows]
+    casts = ",\n".join(f"    cast({name} as {_SQL_TYPES[kind]}) as {name}" for name, kind in columns.items())
+    listed = ",\n".join(wrapped(f"({cells})") for cells in tuples or [", ".join(["null"] * len(columns))])
+    given = wrapped(f") as given ({', '.join(columns)})", "")
+    return f"select\n{casts}\nfrom (\n    values\n{listed}\n{given}" + ("" if tuples else "\nwhere false")
+
+
+def select_of_row(dialect: Dialect, cells: Mapping[str, tuple[type, Any]]) -> str:
+    """One row, with each value beside its name."""
+    casts = (f"cast({_literal(dialect, value)} as {_SQL_TYPES[kind]}) as {name}" for name, (kind, value) in cells.items())
+    return "select\n" + ",\n".join(map(wrapped, casts))
+
+
+def _literal(dialect: Dialect, value: Any) -> str:
+    if isinstance(value, str):
+        return dialect.text(value.replace("\0", ""))
+    return "null" if value is None else str(value).lower()
