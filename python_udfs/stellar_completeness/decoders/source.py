@@ -34,7 +34,7 @@ CALL_COLUMNS = {"is_top_level": "boolean", "occurrence": "integer"}
 ADDED_BY_SQL = frozenset(
     {
         *("ledger_sequence", "closed_at", "tx_hash", "tx_index", "op_index", "event_index", "item_index"),
-        *("event_id", "contract_id", "operation_source", "source", "row_kind"),
+        *("event_id", "contract_id", "source", "row_kind"),
     }
 )
 _WIDER_TYPE = {
@@ -61,7 +61,7 @@ class Source:
     makes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the rows of Python functions
     needs_call: bool = False
     needs_classic_events: bool = False
-    reads: Literal["events", "trades", "calls"] = "events"
+    reads: Literal["events", "trades", "calls", "ledgers", "transactions"] = "events"
 
     row_kinds: Kinds = field(init=False, default_factory=dict)
     record_kinds: Kinds = field(init=False, default_factory=dict)

@@ -18,8 +18,11 @@ from stellar_completeness.xdr.sha256 import MAX_PADDING, hash_messages, pad_mess
 from stellar_completeness.xdr.words import copy_bytes
 
 Render = Callable[[Values], pa.Array]
+# For each column, its rendering and its paths.
+Table = dict[str, tuple[Render, str]]
 
 _ASSET_TYPES = pa.array(["native", "credit_alphanum4", "credit_alphanum12", "liquidity_pool_shares"])
+_POOL_SHARES = 3
 _VERSIONS = {letter: (ord(letter) - ord("A")) << 3 for letter in "GCMBLWTXP"}
 _SIGNER_VERSIONS = np.array([_VERSIONS[letter] for letter in "GTXP"])
 # By the arms of SCAddress.
@@ -30,8 +33,7 @@ _ADDRESS_KEYS = (
 )
 
 
-def fields(root: Values, table: dict[str, tuple[Render, str]]) -> Makers:
-    """Columns that each render what lies at some paths from `root`."""
+def fields(root: Values, table: Table) -> Makers:
     return {name: _later(render, root, paths) for name, (render, paths) in table.items()}
 
 
@@ -64,6 +66,10 @@ def base64(values: Values) -> pa.Array:
 
 def raw(values: Values) -> pa.Array:
     return written(values, writing.COPY).view(pa.binary())
+
+
+def xdr(values: Values) -> pa.Array:
+    return writing.write(values.data, values.at, values.ends() - values.at, writing.COPY).view(pa.binary())
 
 
 def written(values: Values, forms: Numbers | int) -> pa.Array:
@@ -140,8 +146,8 @@ def listed(render: Render) -> Render:
     return render_list
 
 
-def only(is_kept: Flags, column: pa.Array) -> pa.Array:
-    return pc.if_else(number_array(is_kept), column, pa.scalar(None, column.type))
+def only(is_kept: Flags, texts: pa.Array | str) -> pa.Array:
+    return pc.if_else(number_array(is_kept), texts, pa.scalar(None, pa.string()))
 
 
 def first_of(*columns: pa.Array) -> pa.Array:
@@ -149,9 +155,9 @@ def first_of(*columns: pa.Array) -> pa.Array:
     return pc.coalesce(*filled) if len(filled) > 1 else (filled or columns)[0]
 
 
-def spliced(kind: str | Fixed, *parts: pa.Array | bytes) -> Values:
-    """New values, each the concatenation of valid parts."""
-    return Values.of(pc.binary_join_element_wise(*parts, b""), kind)
+def spliced(*parts: pa.Array | bytes) -> pa.Array:
+    """Null where any part is."""
+    return pc.binary_join_element_wise(*parts, b"")
 
 
 def strkey(letter: str) -> Render:
@@ -186,7 +192,8 @@ def muxed_address(parties: Values, ids: Values | None = None) -> pa.Array:
     if ids.is_empty:
         return pa.nulls(len(ids.at), pa.string())
     versions = np.where(_versions(parties) == _VERSIONS["C"], _VERSIONS["W"], _VERSIONS["M"])
-    return written(spliced(Fixed(40), raw(key_of(parties).where(ids.is_present)), raw(ids)), versions)
+    payloads = spliced(raw(key_of(parties).where(ids.is_present)), raw(ids))
+    return written(Values.of(payloads, Fixed(40)), versions)
 
 
 def _versions(parties: Values) -> Numbers | int:
@@ -203,18 +210,24 @@ def account_columns(name: str, find: Callable[[], Values]) -> Makers:
     }
 
 
-def asset_columns(name: str, find: Callable[[], Values]) -> Makers:
-    """A pool's shares, in a type that allows them, have only an asset type."""
-    find = cache(find)
+def asset_columns(name: str, *finders: Callable[[], Values]) -> Makers:
+    """Each row's asset is the first that is found. A pool's shares have only an asset type."""
+    found = cache(lambda: [find() for find in finders])
 
-    def text(form: int, lowest_tag: int) -> pa.Array:
-        assets = find()
-        is_written = (assets.tags >= lowest_tag) & (assets.tags < 3)
-        return writing.write(assets.data, np.where(is_written, assets.at, ABSENT), 0, form)
+    def maker(render: Render) -> Callable[[], pa.Array]:
+        return lambda: first_of(*map(render, found()))
 
-    return {
-        name: lambda: text(writing.ASSET, 0),
-        f"{name}_type": lambda: _ASSET_TYPES.take(number_array(find().tags, find().is_present)),
-        f"{name}_code": lambda: text(writing.ASSET_CODE, 1),
-        f"{name}_issuer": lambda: address(find()["alphaNum4.issuer alphaNum12.issuer"]),
-    }
+    return {name + suffix: maker(render) for suffix, render in ASSET_PARTS.items()}
+
+
+def _asset_text(assets: Values, form: int, lowest_tag: int) -> pa.Array:
+    is_written = (assets.tags >= lowest_tag) & (assets.tags < _POOL_SHARES)
+    return writing.write(assets.data, np.where(is_written, assets.at, ABSENT), 0, form)
+
+
+ASSET_PARTS: dict[str, Render] = {
+    "": lambda assets: _asset_text(assets, writing.ASSET, 0),
+    "_type": lambda assets: _ASSET_TYPES.take(number_array(assets.tags, assets.is_present)),
+    "_code": lambda assets: _asset_text(assets, writing.ASSET_CODE, 1),
+    "_issuer": lambda assets: address(assets["alphaNum4.issuer alphaNum12.issuer"]),
+}

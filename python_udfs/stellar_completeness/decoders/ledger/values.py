@@ -47,6 +47,7 @@ class Values:
 
     def __or__(self, other: "Values") -> "Values":
         """These values, or else the other's, which lie in the same data and read as the same type."""
+        assert other.data is self.data
         return self if other.is_empty else self.moved(np.where(self.is_present, self.at, other.at))
 
     def moved(self, at: Numbers, kind: Type | str | None = None) -> "Values":
@@ -58,6 +59,10 @@ class Values:
     def take(self, rows: Numbers) -> "Values":
         """The values of these rows, of which some may be ABSENT."""
         return self.moved(np.append(self.at, ABSENT)[rows])
+
+    def arms(self, kind: Type | str) -> "Values":
+        """What follows each union's tag, whichever it is, read as a `kind`."""
+        return self.moved(self.at + 4 * self.is_present, kind)
 
     @property
     def tags(self) -> Numbers:
@@ -126,6 +131,11 @@ class Items(NamedTuple):
     def kept(self, values: Values) -> "Items":
         """The lists of those of `values`, one for each item, that are present."""
         return Items(offsets_of(values.is_present)[self.offsets], values.moved(values.at[values.is_present]))
+
+
+def each(owners: str, path: str) -> str:
+    """The paths to one field of several structs."""
+    return " ".join(f"{owner}.{path}" for owner in owners.split())
 
 
 def offsets_of(counts: Numbers | Flags) -> Offsets:
