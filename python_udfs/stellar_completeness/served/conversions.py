@@ -53,7 +53,13 @@ def converted(cell: str, reading: str, delimiter: str, place: str, has_udf: bool
     """The SQL that gives the cell its type, or fails with its place and value."""
     if reading == "string":
         return cell
-    trimmed = f"case when trim({cell}) not in ({', '.join(map(text, NULL_SPELLINGS))}) then trim({cell}) end"
+    # Trimming is slow, and ASCII with no space needs none.
+    is_bare = f"strlen({cell}) = length({cell}) and not contains({cell}, ' ')"
+    nulls = ", ".join(map(text, NULL_SPELLINGS))
+    trimmed = (
+        f"case when {cell} is null or {cell} in ({nulls}) then null when {is_bare} then {cell} "
+        f"when trim({cell}) not in ({nulls}) then trim({cell}) end"
+    )
     if reading == "text":
         return trimmed
     sql_type, plain = READINGS[reading]

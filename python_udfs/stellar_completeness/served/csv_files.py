@@ -29,8 +29,9 @@ class Header:
     names: list[str]
     delimiter: str
     title_lines: int
-    # Free text is compared as it stands, so a space after each of the header's separators is part of it.
+    # Free text is compared as it stands, unless the header too has a space after each separator.
     is_spaced: bool
+    is_plain: bool  # it is the first line, on that line alone, and not spaced
     escape: str = '"'
 
 
@@ -60,18 +61,23 @@ class CsvFile:
             columns = ([cells[position] or None for cells in batch] for position in positions)
             yield [pa.nulls(len(batch)), *(pa.array(column, pa.string()) for column in columns)]
 
-    def select(self, cursor: DuckDBPyConnection, names: Sequence[str]) -> str:
+    def select(self, cursor: DuckDBPyConnection, names: Sequence[str]) -> str | None:
         header, positions = self._positions(names)
+        # Under some titles, such as one that ends its line in another way, DuckDB silently loses rows.
+        if not header.is_plain:
+            return None
         columns = [f"column_{position}" for position in range(len(header.names))]
         cells = (f"column_{position} as cell_{number}" for number, position in enumerate(positions))
+        # Trimming is slow, and most rows start with a visible character.
+        is_filled = f"if(column_0 between '!' and '~', true, trim(concat({', '.join(columns)})) <> '')"
         # The buffer is just above DuckDB's longest line. Its default is slow to allocate for a small file.
         return f"""select {select_list(cells)} from read_csv(
             {text(literal_glob(self.path))}, compression = '{compression(self.path) or "none"}',
             auto_detect = false, hive_partitioning = false, buffer_size = 2100000,
-            skip = {header.title_lines}, header = true, comment = '', quote = '"', escape = '{header.escape}',
-            delim = '{header.delimiter + " " * header.is_spaced}',
+            header = true, comment = '', quote = '"', escape = '{header.escape}',
+            delim = '{header.delimiter}',
             columns = {{{", ".join(f"{column}: 'varchar'" for column in columns)}}}
-        ) where trim(concat({", ".join(columns)})) <> ''"""
+        ) where {is_filled}"""
 
     def _positions(self, names: Sequence[str]) -> tuple[Header, list[int]]:
         header = find_header(self.path, wanted := [name.lower() for name in names])
@@ -116,7 +122,7 @@ def _possible_headers(lines: list[str], delimiter: str) -> Iterator[Header]:
             if filled and widest <= (filled + 1) // 2:
                 names = [re.sub(r"[\s-]+", "_", cell.strip().strip('"').strip()) for cell in cells]
                 is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-                yield Header(names, delimiter, start, is_spaced)
+                yield Header(names, delimiter, start, is_spaced, reader.line_num == 1 and not is_spaced)
             widest, start = max(widest, filled), reader.line_num
 
 

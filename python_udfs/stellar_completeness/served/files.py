@@ -30,6 +30,7 @@ from stellar_completeness.served.text_tables import TextPart, TextTable
 MEMORY_LIMIT = "700MB"
 # Each thread needs buffers of its own, inside that limit.
 MOST_THREADS = 4
+MOST_PLACES_KEPT = 8
 
 _opened: dict[tuple[Path, bool], "ServedFiles"] = {}
 _opening = Lock()
@@ -40,9 +41,13 @@ def open_files(place: Path, as_one_table: bool = False) -> "ServedFiles":
     key = (place.absolute(), as_one_table)
     with _opening:
         contents = survey(*key)
-        if key not in _opened or _opened[key].change_key != contents.change_key:
-            _opened[key] = ServedFiles(contents)
-        return _opened[key]
+        files = _opened.pop(key, None)
+        if not files or files.change_key != contents.change_key:
+            files = ServedFiles(contents)
+        _opened[key] = files
+        if len(_opened) > MOST_PLACES_KEPT:
+            del _opened[next(iter(_opened))]
+        return files
 
 
 class ServedFiles:

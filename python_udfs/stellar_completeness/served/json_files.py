@@ -8,7 +8,7 @@ import re
 import secrets
 from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -22,7 +22,8 @@ from stellar_completeness.served.text_files import ROWS_AT_A_TIME, compression, 
 
 CHUNK_CHARACTERS = 2**20
 LONGEST_ROW = 2**26
-SPACE = re.compile(r"[ \t\r\n]*")
+VISIBLE = re.compile(r"\S")
+BLANK = object()
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Row:
@@ -93,7 +94,7 @@ class JsonFile:
         return first
 
     def _column(self, rows: list[Row], key: str) -> pa.Array:
-        values = [row.get(key) for row in rows]
+        values = list(map(dict.get, rows, repeat(key)))
         try:
             try:
                 return pa.array(values, pa.string())
@@ -108,12 +109,11 @@ class JsonFile:
         count = 0
         with open_text(self.path) as file:
             try:
-                for row in _array_items(file) if is_array else file:
-                    if is_array or not row.isspace():
-                        value = row if is_array else DECODER.decode(row)
-                        if type(value) is not dict:
-                            raise ValueError("it is not an object")
-                        yield value
+                for row in _array_items(file) if is_array else map(_decoded_line, file):
+                    if type(row) is dict:
+                        yield row
+                    elif row is not BLANK:
+                        raise ValueError("it is not an object")
                     count += 1
             except UnicodeError:
                 raise
@@ -123,6 +123,15 @@ class JsonFile:
                     f"{self.path}, {'item' if is_array else 'line'} {count + 1}: {cause}. "
                     "The file must hold one JSON object on each line, or one array of them."
                 ) from None
+
+
+def _decoded_line(line: str) -> Any:
+    if not (line := line.strip()):
+        return BLANK
+    value, end = DECODER.raw_decode(line)
+    if end < len(line):
+        raise ValueError("more follows the object")
+    return value
 
 
 def _array_items(file: TextIO) -> Iterator[Any]:
@@ -137,9 +146,11 @@ def _array_items(file: TextIO) -> Iterator[Any]:
 
     def peek() -> str:
         nonlocal position
-        while (position := SPACE.match(buffer, position).end()) == len(buffer) and read_more():  # type: ignore[union-attr]
-            pass
-        return buffer[position : position + 1]
+        while not (found := VISIBLE.search(buffer, position)):
+            if not read_more():
+                return ""
+        position = found.start()
+        return found[0]
 
     separator = "["
     while peek() == separator:

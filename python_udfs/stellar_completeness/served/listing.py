@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import FileIO
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -30,6 +31,9 @@ HUBBLE_TABLES = {
 EXPORT = re.compile(r"(?:\d+-\d+-|exported_)([a-z_]+)(\.txt(?:\.gz|\.zst)?$)?")
 NO_PARTITION = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 CLOCK_STEP_SECONDS = 0.02
+SQLITE = b"SQLite format 3\0"
+
+_held_open: dict[Path, FileIO] = {}
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,9 @@ class Contents:
 
 def survey(place: Path, as_one_table: bool) -> Contents:
     try:
-        if database := _database_format(place):
-            # Its log is beside the file itself, and not beside a link to it.
-            file = place.resolve()
+        # A database's log is beside the file itself, and not beside a link to it.
+        if place.is_file() and (header := database_header(file := place.resolve())):
+            database = "SQLite" if header.startswith(SQLITE) else "DuckDB"
             return Contents(file, database, _change_key([file], _logs(file)))
         is_one_table = as_one_table or not place.is_dir()
         tables, unreadable = _list_tables([place] if is_one_table else _visible_entries(place))
@@ -70,14 +74,21 @@ def _cannot_read(error: OSError) -> str:
     return f"{error.filename} cannot be read: {error.strerror}."
 
 
-def _database_format(place: Path) -> str | None:
-    if not place.is_file():
-        return None
-    with place.open("rb") as file:
-        start = file.read(16)
-    if start == b"SQLite format 3\0":
-        return "SQLite"
-    return "DuckDB" if start[8:12] == b"DUCK" and b"\0" in start else None
+def database_header(file: Path) -> bytes:
+    """The first bytes of a database file, or none for any other file.
+
+    Closing a file drops every lock that the process has on it, a running read's too. So it is kept open.
+    """
+    held = _held_open.pop(file, None)
+    if not held or not os.path.samestat(os.fstat(held.fileno()), file.stat()):
+        held = file.open("rb", buffering=0)
+    held.seek(0)
+    start = held.read(20)
+    if start.startswith(SQLITE) or (start[8:12] == b"DUCK" and b"\0" in start):
+        _held_open[file] = held
+        return start
+    held.close()
+    return b""
 
 
 def _logs(database: Path) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from stellar_completeness.engines.duckdb_text import identifier
 from stellar_completeness.errors import UserError
+from stellar_completeness.served.listing import database_header
 from stellar_completeness.served.tables import Row
 from stellar_completeness.served.text_files import ROWS_AT_A_TIME
 
@@ -20,8 +21,7 @@ LOCK_TIMEOUT_SECONDS = 30
 class SqliteFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with path.open("rb") as file:
-            self._is_wal = file.read(20).endswith(b"\2\2")
+        self._is_wal = database_header(path).endswith(b"\2\2")
 
     def tables(self) -> list["SqliteTable"]:
         with self.read("select name from sqlite_master where type in ('table', 'view')") as rows:

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from stellar_completeness.errors import UserError
 from stellar_completeness.served.tables import Row
 
-ROWS_AT_A_TIME = 1000
+ROWS_AT_A_TIME = 250
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
 
 

@@ -17,7 +17,7 @@ from stellar_completeness.served.tables import Kinds, Row, no_column, select_lis
 from stellar_completeness.served.text_files import TextFile
 
 SAMPLE_ROWS = 2048
-INSERT_BYTES = 2**24
+INSERT_BYTES = 2**25
 
 
 @dataclass(frozen=True)
@@ -78,17 +78,17 @@ class TextTable:
         for part in self._parts:
             names, columns = self._conversion(part, kinds, has_udf=True)
             insert = f"insert into {name} select {columns} from"
-            if isinstance(part.file, CsvFile):
+            if isinstance(part.file, CsvFile) and (select := part.file.select(cursor, names)):
                 # What DuckDB's reader refuses is read again, slowly. That copes with mixed line ends, blank
                 # lines and long ones, and otherwise names the fault.
                 try:
-                    cursor.execute(f"{insert} ({part.file.select(cursor, names)})")
+                    cursor.execute(f"{insert} ({select})")
                     continue
                 except (duckdb.InvalidInputException, duckdb.IOException) as error:
                     if "UserError" in str(error):
                         raise
             for cells in _gathered(part.file, names):
-                cursor.register("cells", cells).execute(f"{insert} cells")
+                cursor.register("cells", cells.combine_chunks()).execute(f"{insert} cells")
 
     def _conversion(self, part: TextPart, kinds: Kinds, has_udf: bool) -> tuple[list[str], str]:
         """The columns to take from the file, and the select list over them."""

@@ -58,23 +58,22 @@ def _placed_rows(model: type[Model], path: Path, subject: str) -> dict[str, dict
 
 
 def _known_columns(names: list[str], fields: Collection[str], place: str) -> dict[str, int]:
-    """Other columns are the user's own, unless one looks like a known column that the file lacks."""
+    """Other columns are the user's own, unless one looks like a known column, above all an absent one."""
     by_letters = {_letters(field): field for field in fields}
     positions: dict[str, int] = {}
     for position, name in enumerate(names):
         field = by_letters.get(_letters(name))
         if field and positions.setdefault(field, position) != position:
             raise UserError(f"{place} has more than one column named {field}.")
-    absent = {letters: field for letters, field in by_letters.items() if field not in positions}
+    absent = [letters for letters, field in by_letters.items() if field not in positions]
     for name in names:
-        if (letters := _letters(name)) in by_letters:
-            continue
-        if alike := get_close_matches(letters, absent, 1, 0.7) or [
-            each for each in absent if each in letters
-        ]:
+        letters = _letters(name)
+        alike = get_close_matches(letters, by_letters, 1, 0.9) + get_close_matches(letters, absent, 1, 0.7)
+        alike += [each for each in absent if each in letters]
+        if alike and letters not in by_letters:
             raise UserError(
-                f"{place} has a column {name!r}. Did you mean {absent[alike[0]]!r}? "
-                "If it is a column of your own, rename it, or add that column too."
+                f"{place} has a column {name!r}. Did you mean {by_letters[alike[0]]!r}? "
+                "If it is a column of your own, give it a name less like that one."
             )
     return positions
 

@@ -1,0 +1,1 @@
+"""Served tables kept in files."""
