@@ -5,7 +5,7 @@
    looks for the other's, so at least one of two runs sees the other and stops. #}
 
 {% macro lease_seconds() %}{{ return(60) }}{% endmacro %}
-{% macro lease_table() %}{{ return(quoted_table(target.schema, 'completeness_lease')) }}{% endmacro %}
+{% macro lease_table() %}{{ return(adapter.quote(target.schema) ~ '.completeness_lease') }}{% endmacro %}
 
 
 {# Called before every write. #}
@@ -44,7 +44,7 @@
             select run_id from {{ lease_table() }}
             where run_id <> '{{ invocation_id }}' and written_at > {{ form('clock') }} - {{ lease_seconds() }} * 1000000
             group by run_id
-            having not bool_or(is_release)
+            having max(case when is_release then 1 else 0 end) = 0
         ) as live_runs
     {% endset %}
     {{ return(run_query(live_runs)[0][0] > 0 or run_query(form('other_writes', target.schema, invocation_id))[0][0] > 0) }}

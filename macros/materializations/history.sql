@@ -1,33 +1,34 @@
-{# A table that every run appends to. Nothing removes its rows, not even --full-refresh. #}
-
+{# A table that every run appends to. Nothing removes its rows, not even --full-refresh, unless its model says
+   that it `keeps_latest_run_only`, or the run that wrote them was one cycle of --follow. #}
 {% materialization history, default %}
     {% do start_model() %}
     {% do require_whole_run() %}
     {% if load_cached_relation(this) is none %}
-        {% do create_table(this, sql) %}
+        {% do create_lasting_table(this, sql) %}
     {% else %}
-        {% set newest = run_query('select max(format_version) from ' ~ this)[0][0] %}
-        {% if newest is not none and newest > history_format_version() %}
-            {% do stop(this ~ ' has history format ' ~ newest ~ ', from a newer release. Upgrade stellar-completeness.') %}
-        {% endif %}
-        {% do insert_rows(this, sql) %}
+        {% do migrate(config.meta_get('added_columns', {})) %}
+        {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
     {% endif %}
-    {{ return(finish_model('APPENDED')) }}
+    {% do publish() if model.name == 'snapshot_history' %}
+    {{ return(finish_model('table')) }}
 {% endmaterialization %}
 
+{% macro history_format_version() %}{{ return(2) }}{% endmacro %}
 
-{% macro history_format_version() %}{{ return(1) }}{% endmacro %}
-
-
-{# A verdict may rest only on models that this very run has built. #}
-{% macro require_whole_run() %}
-    {% set ancestors = [model.unique_id] %}
-    {% for unique_id in ancestors %}
-        {% if unique_id not in selected_resources %}
-            {% do stop('A verdict needs every model above it, and ' ~ unique_id ~ ' is not selected. Run `dbt build` on the whole package.') %}
-        {% endif %}
-        {% for parent in graph.nodes[unique_id].depends_on.nodes %}
-            {% do ancestors.append(parent) if parent.startswith('model.stellar_completeness.') and parent not in ancestors %}
-        {% endfor %}
+{# A later format only adds columns, at the end. In earlier rows they are null. #}
+{% macro migrate(added_columns) %}
+    {% set held = run_query('select * from ' ~ this ~ ' limit 0').column_names %}
+    {% set newest = run_query('select max(format_version) from ' ~ this)[0][0] if 'format_version' in held else none %}
+    {% if newest and newest > history_format_version() %}
+        {% do stop(this ~ ' has history format ' ~ newest ~ ', from a newer release. Upgrade stellar-completeness.') %}
+    {% endif %}
+    {% for name, type in added_columns.items() if name not in held %}
+        {% do write_sql('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ ('Nullable(' ~ type ~ ')' if target.type == 'clickhouse' else type)) %}
     {% endfor %}
+    {% do adapter.commit() if added_columns | reject('in', held) | list %}
+{% endmacro %}
+
+{# A history table as earlier runs left it, or none. #}
+{% macro earlier(name) %}
+    {{ return(load_cached_relation(beside(name)) if execute else none) }}
 {% endmacro %}

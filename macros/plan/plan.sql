@@ -1,33 +1,65 @@
-{# The plan of this run: its settings, sources, layout and inputs. The UDF `plan_run` makes it, so that the
-   catalogue and the layouts are defined once, in the package that holds the decoders. #}
-
+{# The plan of this run: its settings, its inputs, and the SQL of its layout. The UDF `plan_run` makes it, so
+   that sources and layouts are defined once, beside the decoders. Making it changes nothing. #}
 {% macro plan() %}
     {% if not execute %}
-        {{ return({'lake': {}, 'served': {}, 'network': {}}) }}
+        {{ return({'lake': {}, 'served': {}, 'controls': {}, 'selects': {}}) }}
     {% endif %}
     {% set state = run_state() %}
     {% if 'plan' not in state %}
-        {% set given = settings() %}
-        {% do check_server() %}
-        {% do given.update({'lake_format': given.lake_format or usual_lake_format(given.lake | string)}) %}
-        {% set request = {'engine': target.type, 'schema': target.schema, 'version': project_version(), 'settings': given} %}
-        {% set made = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
-        {% do stop(made.error) if made.error %}
-        {% for side in (made.lake, made.served) if side.name and not side.url and target.type != 'duckdb' %}
-            {% set database = target.database ~ '.' if target.type == 'postgres' else '' %}
-            {% do side.update({'shown_name': target.host ~ ':' ~ target.port ~ '/' ~ database ~ side.name}) %}
+        {% do require_udfs() %}
+        {% set request = plan_request() %}
+        {% for _ in range(1000) if 'plan' not in state %}
+            {% set answer = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
+            {% do stop(answer.error) if answer.error %}
+            {% if answer.question %}
+                {% do request.answers.update({answer.question: run_query(answer.question).rows | map('list') | list}) %}
+            {% else %}
+                {% do state.update({'plan': answer}) %}
+            {% endif %}
         {% endfor %}
-        {% do state.update({'plan': made}) %}
-        {% do open_lake(made.lake) if made.lake.name %}
-        {% do open_served(made.served, made.targets) %}
     {% endif %}
     {{ return(state.plan) }}
 {% endmacro %}
 
+{% macro plan_request() %}
+    {% set is_own_project = project_name == 'stellar_completeness' %}
+    {% set declared = adapter.config.vars.to_dict() %}
+    {% set given = dict(declared, **declared.get('stellar_completeness', {})) %}
+    {% do given.update(adapter.config.cli_vars) %}
+    {% set models = {} %}
+    {% for node in graph.nodes.values() if node.name in served_models() and node.resource_type != 'test' %}
+        {% do models.update({node.name: node.schema ~ '.' ~ node.alias}) %}
+    {% endfor %}
+    {% set is_running = flags.WHICH in ('build', 'run', 'test', 'retry', 'run-operation') %}
+    {% set is_side_check = selected_resources | reject('in', side_checks()) | list == [] and selected_resources %}
+    {{ return({
+        'version': project_version(),
+        'versions': {'dbt-core': dbt_version, 'engine': target.type, 'engine_release': run_query('select version()')[0][0]},
+        'engine': target.type,
+        'schema': target.schema,
+        'address': '' if target.type == 'duckdb' else target.host ~ ':' ~ target.port ~ '/' ~ (target.database ~ '.' if target.type == 'postgres' else ''),
+        'purpose': 'compile' if not is_running else 'side_check' if is_side_check else 'verdict',
+        'vars': toyaml(given),
+        'is_own_project': is_own_project,
+        'fixtures': adapter.config.project_root ~ '/seeds/fixtures' if is_own_project and target.name == 'demo' and target.type == 'duckdb' else none,
+        'models': models,
+        'answers': {},
+    }) }}
+{% endmacro %}
+
+{% macro side_checks() %}
+    {{ return(['model.stellar_completeness.completeness_feeds', 'model.stellar_completeness.hubble_cross_check']) }}
+{% endmacro %}
+
+{# The dbt models that a layout given as vars names as served tables, with `model:` in place of `table:`. #}
+{% macro served_models() %}
+    {% set layout = var('completeness', {}).get('layout', var('layout', none)) %}
+    {% set tables = layout.tables if layout is mapping and layout.tables is mapping else {} %}
+    {{ return(tables.values() | select('mapping') | map(attribute='model') | select | list) }}
+{% endmacro %}
 
 {# The release that these models belong to. The UDFs must be of the same one. #}
-{% macro project_version() %}{{ return('0.1.0') }}{% endmacro %}
-
+{% macro project_version() %}{{ return('0.2.0') }}{% endmacro %}
 
 {# A mapping that lasts for one dbt invocation. #}
 {% macro run_state() %}
@@ -40,9 +72,7 @@
     {{ return(graph.stellar_completeness) }}
 {% endmacro %}
 
-
 {# Ends the run with no verdict. #}
 {% macro stop(message) %}
-    {% do run_state().update({'error': message}) %}
     {% do exceptions.raise_compiler_error('No verdict: ' ~ message) %}
 {% endmacro %}

@@ -1,0 +1,24 @@
+{# A check over one staged batch, whose few rows are kept between runs. This only makes its table. The model
+   `staging` runs its SQL, once per batch. #}
+{% materialization kept, default %}
+    {% do start_model() %}
+    {% if run_state().starts_afresh or load_cached_relation(this) is none %}
+        {% do create_lasting_table(this, none_of(sql)) %}
+        {% do run_state().update({'has_new_table': true}) %}
+    {% endif %}
+    {% do run_state().setdefault('kept', {}).update({model.name.partition('__')[2]: {'relation': this, 'sql': sql}}) %}
+    {{ return(finish_model('table')) }}
+{% endmaterialization %}
+
+{# The secret of the row hashes lasts as long as the kept facts do: until the code changes, or --full-refresh. #}
+{% materialization secret, default %}
+    {% do start_model() %}
+    {% set is_current = load_cached_relation(this) is not none and run_query(
+        'select count(*) from ' ~ this ~ ' where code_key = ' ~ text_literal(plan().code_key)
+    )[0][0] %}
+    {% if flags.FULL_REFRESH or not is_current %}
+        {% do run_state().update({'starts_afresh': true}) %}
+        {% do write_sql(form('create_table', this, sql)) %}
+    {% endif %}
+    {{ return(finish_model('table')) }}
+{% endmaterialization %}

@@ -1,0 +1,123 @@
+{# The driver. Its model's SQL says what is left to do. It stages each batch once, runs every check over it, and
+   notes the batch's spans as kept only after that. It then asks again, since a pool that is announced late can
+   outdate an earlier batch. #}
+{% materialization staging, default %}
+    {% do start_model() %}
+    {% do require_whole_run() %}
+    {% set kept = run_state().kept %}
+    {% do delete_rows(kept.kept_parts.relation, 'true') if run_state().has_new_table %}
+    {% set counts = namespace(staged=0, reused=none, is_done=false) %}
+    {% for _ in range(20) if not counts.is_done %}
+        {% set work = planned_work(sql) %}
+        {% set counts.staged, counts.is_done = counts.staged + work.staged_count, not work.staged_count %}
+        {% set counts.reused = work.reused_count if counts.reused is none else counts.reused %}
+        {% do drop_facts(kept, work.drops) %}
+        {% call each_batch(work, 'Reading ledgers') %}
+            {% for name in checks_in_order() %}
+                {% do write_sql('insert into ' ~ kept[name].relation ~ '\n' ~ kept[name].sql) %}
+            {% endfor %}
+        {% endcall %}
+    {% endfor %}
+    {% do stop('The contracts of a source kept changing while its ledgers were read.') if not counts.is_done %}
+    {% do require_declared_network(kept.shapes.relation) if plan().lake.is_staged_in_sql %}
+    {% do write_sql(form('create_table', this, "select '" ~ invocation_id ~ "' as run_id, cast("
+        ~ counts.staged ~ ' as bigint) as staged_count, cast(' ~ counts.reused ~ ' as bigint) as reused_count')) %}
+    {{ return(finish_model('table', 'STAGED ' ~ counts.staged ~ ' REUSED ' ~ counts.reused)) }}
+{% endmaterialization %}
+
+{# The rows of a few ledgers, staged a second time. #}
+{% materialization second_look, default %}
+    {% do start_model() %}
+    {% set work = planned_work(ledgers_to_look_at()) %}
+    {% do create_lasting_table(this, none_of(sql) if work.staged_count else no_expected_details()) %}
+    {% call each_batch(work, 'Reading the ledgers that differ') %}
+        {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
+        {% do keep_staged() if plan().look_at is number %}
+    {% endcall %}
+    {{ return(finish_model('table')) }}
+{% endmaterialization %}
+
+{# Announcements come before decoding, so that a pool's first events are decoded. #}
+{% macro checks_in_order() %}
+    {% set of_events = ['shapes', 'announcements', 'pool_sightings'] if 'events' in plan().needs else [] %}
+    {{ return(['headers', 'ledger_faults'] + of_events + (['expected_digests'] if plan().targets else []) + ['kept_parts']) }}
+{% endmacro %}
+
+{% macro planned_work(query) %}
+    {{ return(fromjson(run_query(query)[0][0])) }}
+{% endmacro %}
+
+{# The call of the UDF that plans batches, over three selects of one text `line`. #}
+{% macro plan_batches(cuts, pieces, kept, is_second_look=false) -%}
+    {%- set request = {
+        'engine': target.type, 'is_streamed': not plan().lake.is_staged_in_sql, 'is_second_look': is_second_look,
+        'needs': plan().needs, 'has_hash_proof': plan().has_hash_proof, 'range_size': plan().range_size, 'batch_rows': plan().batch_rows,
+    } -%}
+select
+    {{ form('udf', 'plan_batches') }}(
+        {{ text_literal(tojson(request) | replace(', "', ',\n        "')) if execute }},
+        run.passphrase,
+        run.first_whole_ledger,
+        (select {{ form('joined_text', 'contract_id', ',') }} from ({{ factories() }}) as factories),
+        {%- for lines in (cuts, pieces, kept) %}
+        (select {{ form('joined_text', 'line', ';') }} from ({{ lines }}) as lines){{ ',' if not loop.last }}
+        {%- endfor %}
+    ) as work
+from {{ ref('int_completeness__run') }} as run
+{%- endmacro %}
+
+{# The notes of kept spans go first, so that they never vouch for facts that are gone. #}
+{% macro drop_facts(kept, drops) %}
+    {% for drop in drops %}
+        {% set of_part = ' and part = ' ~ text_literal(drop.part) if drop.part else '' %}
+        {% do delete_rows(kept.kept_parts.relation, in_runs(drop.runs, 'span_last', 'span_first') ~ of_part) %}
+    {% endfor %}
+    {% for drop in drops %}
+        {% for name, facts in kept.items() if name != 'kept_parts' and (drop.part is none or (drop.part == 'lake') != (name == 'expected_digests')) %}
+            {% set of_part = ' and part = ' ~ text_literal(drop.part) if drop.part and drop.part != 'lake' else '' %}
+            {% do delete_rows(facts.relation, in_runs(drop.runs, 'span_first') ~ of_part) %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro in_runs(runs, high, low=none) -%}
+    ({% for first, last in runs %}({{ high }} >= {{ first }} and {{ low or high }} <= {{ last }}){{ ' or ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{# Stages each batch, and then runs the caller's block. Jinja's `range` stops at 100,000, hence the two loops. #}
+{% macro each_batch(work, activity) %}
+    {% set state = namespace(number=0, is_done=not work.staged_count, started=now_in_seconds(), shown=now_in_seconds()) %}
+    {% for _ in range(100000) if not state.is_done %}
+        {% for _ in range(100000) %}
+            {% set batch = (work.batches[state.number:state.number + 1] or [{}])[0] if plan().lake.is_staged_in_sql
+                else planned_work("select stellar_next_batch('')") %}
+            {% set state.number, state.is_done = state.number + 1, not batch %}
+            {% if state.is_done %}{% break %}{% endif %}
+            {% do refill('stellar_batch', batch.select) %}
+            {% do copy_batch(batch) if plan().lake.is_staged_in_sql %}
+            {{ caller() }}
+            {% do adapter.commit() %}
+            {% if now_in_seconds() - state.shown > 5 and batch.progress < 1 %}
+                {% set state.shown = now_in_seconds() %}
+                {% set left = modules.datetime.timedelta(seconds=((state.shown - state.started) * (1 / batch.progress - 1)) | int) %}
+                {% do log(activity ~ ': at ' ~ batch.runs[-1][1] ~ ', ' ~ (100 * batch.progress) | int ~ '% done, about ' ~ left ~ ' left', info=true) %}
+            {% endif %}
+        {% endfor %}
+        {% if state.is_done %}{% break %}{% endif %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro now_in_seconds() %}{{ return(modules.datetime.datetime.now().timestamp()) }}{% endmacro %}
+
+{# Leaves the batch in DuckDB's file, for an auditor to query. A server's copy of it stays anyway. #}
+{% macro keep_staged() %}
+    {% set names = ['stellar_batch'] + (lake_copies() | list if plan().lake.is_staged_in_sql else streamed_relations()) %}
+    {% for name in names if target.type == 'duckdb' %}
+        {% do write_sql(form('create_table', beside(name), 'select * from temp.' ~ name)) %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro streamed_relations() %}
+    {{ return(['stellar_staged_ledgers', 'stellar_staged_transactions', 'stellar_staged_operations', 'stellar_staged_events',
+        'stellar_staged_changed_keys', 'stellar_staged_census', 'stellar_staged_hashes']) }}
+{% endmacro %}
