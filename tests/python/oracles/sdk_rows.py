@@ -307,7 +307,11 @@ def _operation_fields(body, source, outcome):
                 }
                 for each in op.claimants
             ]
-            return _asset("asset", op.asset) | _numbers(op, "amount") | {"claimants": _json(claimants)}
+            return (
+                _asset("asset", op.asset)
+                | _numbers(op, "amount")
+                | {"claimants": _json(claimants), "claimant_count": len(claimants)}
+            )
         case "claim_claimable_balance" | "clawback_claimable_balance":
             return _balance(op.balance_id)
         case "begin_sponsoring_future_reserves":

@@ -48,6 +48,10 @@ def int64(values: Values) -> pa.Array:
     return number_array(values.numbers(shape.size, values.kind != Named("Uint32")), values.is_present)
 
 
+def count(lists: Values) -> pa.Array:
+    return number_array(lists.tags, lists.is_present)
+
+
 def unsigned(values: Values) -> pa.Array:
     return written(values, writing.UNSIGNED)
 

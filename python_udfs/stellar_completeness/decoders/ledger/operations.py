@@ -75,6 +75,7 @@ _FIELDS: cells.Table = {
     "trust_limit": (int64, "changeTrustOp.limit"),
     "authorize": (int64, "allowTrustOp.authorize"),
     "claimants": (details.claimants, "createClaimableBalanceOp.claimants"),
+    "claimant_count": (cells.count, "createClaimableBalanceOp.claimants"),
     "balance_id": (hexadecimal, _BALANCES),
     "balance_address": (cells.strkey("B"), each(_BALANCES, "v0")),
     "sponsored_account": (address, "beginSponsoringFutureReservesOp.sponsoredID"),

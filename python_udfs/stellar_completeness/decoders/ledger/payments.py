@@ -21,7 +21,7 @@ from stellar_completeness.decoders.ledger.movements import BURN, MINT, TRANSFER,
 from stellar_completeness.decoders.ledger.rows import Makers, assemble, row_type
 from stellar_completeness.decoders.ledger.values import ABSENT, Values, note, offsets_of, places
 from stellar_completeness.decoders.protocols.ledger import PAYMENT
-from stellar_completeness.xdr.buffers import bytes_view, number_array
+from stellar_completeness.xdr.buffers import Flags, bytes_view, number_array
 
 _ROW = row_type(PAYMENT)
 _STATED_AMOUNTS = "createAccountOp.startingBalance paymentOp.amount pathPaymentStrictReceiveOp.destAmount"
@@ -29,7 +29,7 @@ _NEWEST_TYPE = TYPES["restore_footprint"]
 _NEWER_TYPE = (
     "The transaction has an operation that is newer than this decoder. Upgrade stellar-completeness."
 )
-_OTHER_RESULT = "The transaction succeeded, but has an operation whose result is not its success."
+_OTHER_RESULT = "The transaction succeeded, but has a payment whose result is not its success."
 
 
 def decode_payments(
@@ -45,10 +45,10 @@ def decode_payments(
     """
     transactions = Transactions(envelope_xdr, result_xdr)
     operations = Operations(transactions)
-    _check_results(operations)
     moved = Movements(operations, passphrase, events_xdr)
     payouts = operations.effects["inflationResult.payouts"].items()
     destinations = operations.bodies[DESTINATIONS].where(operations.is_successful)
+    _check_results(operations, destinations.is_present)
 
     # A row is an operation with a destination, a payout or a movement. `paying` is its operation.
     offsets = offsets_of(destinations.is_present + payouts.counts + np.diff(moved.offsets))
@@ -118,11 +118,9 @@ def decode_payments(
     return assemble(_ROW, columns, makers, offsets[operations.offsets], transactions.problems)
 
 
-def _check_results(operations: Operations) -> None:
+def _check_results(operations: Operations, has_destination: Flags) -> None:
     problems, types, effects = operations.transactions.problems, operations.bodies.tags, operations.effects
     note(problems, operations.owners[operations.is_successful & (types > _NEWEST_TYPE)], _NEWER_TYPE)
-    is_same_type = (effects.tags == types) | (
-        (effects.tags == TYPES["manage_sell_offer"]) & (types == TYPES["create_passive_sell_offer"])
-    )
-    is_success = effects.is_present & is_same_type & (effects.arms("Int32").tags == 0)
-    note(problems, operations.owners[operations.is_successful & ~is_success], _OTHER_RESULT)
+    may_pay = has_destination | (operations.is_successful & (types == TYPES["inflation"]))
+    is_success = effects.is_present & (effects.tags == types) & (effects.arms("Int32").tags == 0)
+    note(problems, operations.owners[may_pay & ~is_success], _OTHER_RESULT)

@@ -1,7 +1,6 @@
 """Finds fields in validated XDR by their names in its definitions, for all rows at once."""
 
 from functools import cache, reduce
-from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ class Values:
     def __init__(self, data: Bytes, kind: Type | str, at: Numbers) -> None:
         self.data, self.kind, self.at = data, Named(kind) if isinstance(kind, str) else kind, at
         self.is_present: Flags = at >= 0
-        self.is_empty = not self.is_present.any()
+        self.is_empty = not np.count_nonzero(self.is_present)
         self._parts: dict[str, Values] = {}
         self._tags: Numbers | None = None
 
@@ -43,7 +42,15 @@ class Values:
         return cls(data, kind, np.where(validity(column), offsets[:-1], np.int64(ABSENT)))
 
     def __getitem__(self, paths: str) -> "Values":
-        return reduce(or_, (reduce(Values._part, path.split("."), self) for path in paths.split()))
+        first, *others = (path.split(".") for path in paths.split())
+        found = reduce(Values._part, first, self)
+        for names in others:
+            # Most paths end early, at an arm that no row has.
+            other = self
+            for name in names:
+                other = other if other.is_empty else other._part(name)
+            found |= other
+        return found
 
     def __or__(self, other: "Values") -> "Values":
         """These values, or else the other's, which lie in the same data and read as the same type."""
@@ -108,8 +115,9 @@ class Values:
             if previous:
                 at = self._field(previous).ends()
             elif tags and not self.is_empty:
-                is_arm = reduce(or_, (self.tags == tag for tag in tags))
-                at = np.where(is_arm & self.is_present, at + 4, ABSENT)
+                at = np.full(len(at), ABSENT)
+                for tag in tags:
+                    _enter(self.at, self.tags, tag, at)
             self._parts[name] = self.moved(at, kind)
         return self._parts[name]
 
@@ -200,6 +208,12 @@ def _load(data: Bytes, at: Numbers, size: int, is_signed: bool, loaded: Numbers)
             loaded[row] = (
                 i64(data, start) if size == 8 else i32(data, start) if is_signed else u32(data, start)
             )
+
+
+@jit
+def _enter(at: Numbers, tags: Numbers, tag: int, arms: Numbers) -> None:
+    for row in range(len(at)):
+        arms[row] = at[row] + 4 if (tags[row] == tag) & (at[row] >= 0) else arms[row]
 
 
 @jit

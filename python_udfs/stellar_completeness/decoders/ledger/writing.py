@@ -13,12 +13,13 @@ from stellar_completeness.xdr.jit import jit
 from stellar_completeness.xdr.text import (
     BALANCE,
     MAX_TEXT,
+    asset_size,
     write_asset,
     write_hex,
     write_integer,
     write_strkey,
 )
-from stellar_completeness.xdr.words import copy_bytes, put_u8, put_u32, put_u64, scratch, u8, u32
+from stellar_completeness.xdr.words import copy_bytes, put_u8, put_u32, put_u64, same_bytes, scratch, u8, u32
 
 # How a span is written. Any other form is the version byte of a strkey.
 COPY, HEX, BASE64, SIGNED, UNSIGNED, ASSET, ASSET_CODE = range(-7, 0)
@@ -29,6 +30,7 @@ _BASE64_PAIRS = np.array([first << 8 | second for first in _BASE64 for second in
 _CRC = np.array([crc_hqx(bytes([byte]), 0) for byte in range(256)], np.uint16)
 _EQUALS = ord("=")
 _ISSUER_LENGTH = 57
+_SLOTS = 509
 
 
 def write(data: Bytes, at: Numbers, sizes: Numbers | int, forms: Numbers | int) -> pa.Array:
@@ -47,11 +49,24 @@ def write(data: Bytes, at: Numbers, sizes: Numbers | int, forms: Numbers | int) 
 def _write(data: Bytes, at: Numbers, sizes: Numbers, forms: Numbers, offsets: Offsets, out: Bytes) -> None:
     """`sizes` and `forms` hold one number for each row, or one for all."""
     used = offsets[0] = 0
+    recent = scratch(_SLOTS, np.int64)
+    recent[:] = -1
     for row, start in enumerate(at):
         if start >= 0:
             size, form = sizes[uint64(row * (len(sizes) > 1))], forms[uint64(row * (len(forms) > 1))]
-            if form == ASSET:
-                used = write_asset(data, start, out, used)
+            if form == ASSET or form == ASSET_CODE:  # noqa: SIM109
+                # A few assets fill most rows, and their text is quicker to copy than to write.
+                size = asset_size(data, start)
+                slot = uint64((u32(data, start + size - 4) ^ u32(data, start + min(size - 4, 4))) % _SLOTS)
+                known, recent[slot] = recent[slot], row
+                if (
+                    known >= 0
+                    and u32(data, at[known]) == u32(data, start)
+                    and same_bytes(data, at[known], data, start, size)
+                ):
+                    used = copy_bytes(out, offsets[known], offsets[known + 1] - offsets[known], out, used)
+                else:
+                    used = write_asset(data, start, out, used) - _ISSUER_LENGTH * (form == ASSET_CODE)
             elif form == BALANCE:
                 used = _write_long_strkey(form, data, start - 1, size + 1, out, used)  # with its type
             elif form >= 0 and size == 32:
@@ -64,8 +79,6 @@ def _write(data: Bytes, at: Numbers, sizes: Numbers, forms: Numbers, offsets: Of
                 used = copy_bytes(data, start, size, out, used)
             elif form == BASE64:
                 used = _write_base64(data, start, size, out, used)
-            elif form == ASSET_CODE:
-                used = write_asset(data, start, out, used) - _ISSUER_LENGTH
             else:
                 used = write_integer(data, start, size, form == SIGNED, out, used)
         offsets[uint64(row + 1)] = used

@@ -86,6 +86,7 @@ OPERATION = {
     **_account_columns("holder"),
     # Claimable balances.
     "claimants": "json",
+    "claimant_count": "int64",
     "balance_id": "hex",
     "balance_address": "address",
     # Sponsorship. `sponsor` began the sponsoring that this operation ends.

@@ -16,7 +16,7 @@ from fixtures.chain import PUBNET, TESTNET
 from fixtures.rare_shapes import rare_chain
 from oracles import sdk_rows
 from oracles.random_xdr import FUZZ_SEED, generate, word
-from oracles.sdk_lake import inner_transaction, operation_results
+from oracles.sdk_lake import claim_atoms, inner_transaction, operation_results
 from stellar_completeness.decoders.ledger.trades import decode_trades
 from stellar_completeness.decoders.protocols import ledger, sdex
 from stellar_completeness.xdr.schema import definition
@@ -150,7 +150,11 @@ def random_result(random, kind, is_successful):
     codes = definition(arm.name).arms
     code, holds = codes[0] if is_successful else random.choice(codes)
     outcome = word(0) + word(kind.value) + word(code) + generate(random, holds.type)
-    return xdr.OperationResult.from_xdr_bytes(outcome)
+    result = xdr.OperationResult.from_xdr_bytes(outcome)
+    # What one hop buys in all is an amount too, so it fits 63 bits.
+    for atom in claim_atoms(result):
+        atom.amount_bought.int64 %= 2**61
+    return result
 
 
 def test_fuzzed_transactions_agree():

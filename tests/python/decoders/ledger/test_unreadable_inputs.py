@@ -4,13 +4,15 @@ from random import Random
 
 import pyarrow as pa
 import pytest
+from stellar_sdk import Claimant, CreateClaimableBalance
 
 from decoders.ledger.calling import BY_TRANSACTION, binary, call, decode, decode_headers, inputs_of
 from fixtures.backfill import asset_event
 from fixtures.chain import PUBNET, Chain
 from fixtures.operations import Payment, Trade, emit
-from fixtures.rare_shapes import rare_chain
+from fixtures.rare_shapes import Plain, rare_chain
 from fixtures.transactions import Tx
+from fixtures.values import ALICE, BOB, USD, asset
 from oracles import sdk_rows
 from oracles.random_xdr import FUZZ_INPUTS, FUZZ_SEED, corrupt, parsed, word
 from oracles.sdk_lake import claim_atoms, operation_results
@@ -43,7 +45,7 @@ def is_problem(rows):
 
 PAYMENT, CALL = (
     bytes_of(Payment()),
-    bytes_of(emit(asset_event("transfer", Payment.destination, Payment.destination))),
+    bytes_of(emit(asset_event("transfer", ALICE, BOB))),
 )
 UNDERFUNDED = bytes_of(Payment(is_underfunded=True))
 
@@ -77,6 +79,14 @@ def test_ledger_with_an_unreadable_transaction_has_no_counts(metas):
     *broken, (sound,) = decode_headers([header, header, header, None, header], envelopes, results)
     assert all(map(is_problem, broken))
     assert (sound["transaction_count"], sound["operation_count"]) == (1, 1)
+
+
+def test_deepest_predicate_that_parses_is_decoded():
+    envelope, result, _ = bytes_of(Plain(CreateClaimableBalance(asset(USD), "1", [Claimant(BOB)]), bytes(36)))
+    # The envelope ends with the predicate, an empty extension and no signatures.
+    deep = envelope[:-12] + (word(3) + word(1)) * 500 + envelope[-12:]
+    ((row,),) = decode("operations", [deep], [result], [None], columns=["claimants"])
+    assert row["claimants"].count('{"not": ') == 500
 
 
 def test_no_inputs_give_no_rows():
