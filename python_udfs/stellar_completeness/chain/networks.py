@@ -27,3 +27,12 @@ def passphrase_of(network: str) -> str:
 
 def name_of(passphrase: str) -> str:
     return next((name for name, known in PASSPHRASES.items() if known == passphrase), passphrase)
+
+
+def check_network(stated: str | None, passphrase: str | None, place: object) -> None:
+    """Refuse a place that says it holds another network."""
+    if stated and passphrase and stated != passphrase:
+        raise UserError(
+            f"{place} holds the network {name_of(stated)!r}, not {name_of(passphrase)!r}. "
+            "Check --network and --lake."
+        )

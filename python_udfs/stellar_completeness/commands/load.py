@@ -3,7 +3,6 @@
 import atexit
 import gc
 import re
-from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stellar_completeness.chain.networks import passphrase_of
+from stellar_completeness.chain.networks import check_network, passphrase_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.remote.keys import KeyLayout
 from stellar_completeness.lake.remote.retry import RETRIES
@@ -63,14 +62,16 @@ def command(
 ) -> None:
     """Load ledgers into a Parquet lake.
 
-    INPUTS are files and folders of Galexie batches, LedgerCloseMeta (binary, or base64 with one ledger a
-    line) or saved getLedgers results. Each may be compressed with zstd or gzip.
+    INPUTS are files and folders of Galexie batches, LedgerCloseMeta (binary streams, or base64 with one
+    ledger a line) or saved getLedgers results. Each may be compressed with zstd or gzip.
 
     Or give one URL: a SEP-54 data lake (s3://, gs://, https://, file://) or a Stellar RPC server
     (rpc+https://). With no range, the lake is continued up to the newest ledger there.
     """
+    from stellar_completeness.lake.holdings import held_ranges
     from stellar_completeness.lake.loader import load
-    from stellar_completeness.lake.store import held_ranges
+    from stellar_completeness.lake.remote.address import Address
+    from stellar_completeness.lake.spans import without
 
     # At exit the collector would go through all that numba imported, for a tenth of a short load's time.
     atexit.register(gc.freeze)
@@ -78,7 +79,7 @@ def command(
     if count is None and not any("://" in name for name in inputs):
         from stellar_completeness.lake.inputs import local_objects
 
-        paths = [click.Path(exists=True).convert(name, None, None) for name in inputs]
+        paths = [click.Path(exists=True).convert(Address(name).url, None, None) for name in inputs]
         files = local_objects([Path(str(path)) for path in paths], passphrase, first, last)
         if (head := next(files, None)) is None:
             raise UserError("The inputs hold no ledger file" + (" in that range." if first or last else "."))
@@ -86,18 +87,18 @@ def command(
         wanted = range(first or report.first or 0, (last or report.last or 0) + 1)
     else:
         from stellar_completeness.lake.remote.download import download
-        from stellar_completeness.lake.remote.sources import check_network, choose_range, open_source
+        from stellar_completeness.lake.remote.sources import choose_range, open_source
 
         if len(inputs) > 1:
             raise UserError("A data lake or an RPC server is loaded alone. Give one input.")
         source, held = open_source(inputs[0], retries, signed, key_layout), held_ranges(lake)
-        check_network(source, passphrase)
+        check_network(source.passphrase, passphrase, source.address)
         wanted = choose_range(source, first, last, count, held[-1][1] if held else None)
         if not wanted:
             click.echo(f"Nothing to load: there are no ledgers after {wanted.start - 1} to fetch.")
             return
         skipped = [] if replace else held
-        with closing(download(source, list(_without(source.available(wanted), skipped)))) as objects:
+        with closing(download(source, list(without(source.available(wanted), skipped)))) as objects:
             report = load(
                 objects,
                 lake,
@@ -108,22 +109,18 @@ def command(
                 replace,
                 has_progress_bar=False,
             )
-        report.already_held += len(wanted) - sum(map(len, _without(wanted, skipped)))
-    _print_report(report, lake, wanted, list(_without(wanted, held_ranges(lake))))
-
-
-def _without(wanted: range, held: list[tuple[int, int]]) -> Iterator[range]:
-    start = wanted.start
-    for first, last in held:
-        if gap := range(start, min(first, wanted.stop)):
-            yield gap
-        start = max(start, last + 1)
-    if rest := range(start, wanted.stop):
-        yield rest
+        report.already_held = len(wanted) - sum(map(len, without(wanted, skipped)))
+    _print_report(report, lake, wanted, list(without(wanted, held_ranges(lake))))
 
 
 def _print_report(report: "LoadReport", lake: Path, wanted: range, holes: list[range]) -> None:
-    click.echo(f"Loaded {report.written:,} ledgers into {lake}; it already held {report.already_held:,}.")
+    if report.replaced:
+        outcome = (
+            f"they replace {report.replaced:,} that it held, {report.changed:,} of them with another hash"
+        )
+    else:
+        outcome = f"it already held {report.already_held:,}"
+    click.echo(f"Loaded {report.written:,} ledgers into {lake}; {outcome}.")
     if report.conflicting:
         click.echo(
             f"Warning: {report.conflicting:,} ledgers, from {report.first_conflict} on, were held with "

@@ -1,152 +1,146 @@
-"""Finds the LedgerCloseMeta values in an input, by its content and not by its name."""
+"""Goes through the ledgers in plain XDR: in Galexie batches, after record marks, or back to back."""
 
-import binascii
-import json
-import re
-import struct
-from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-import zstandard
+from numba import types
 
-from stellar_completeness.errors import UserError
-from stellar_completeness.lake.extract import Extractor
-from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, too_large
-from stellar_completeness.xdr.buffers import Bytes, bytes_view
-from stellar_completeness.xdr.problems import TRAILING, describe
+from stellar_completeness.lake import marks as places
+from stellar_completeness.lake.cells import CELLS, Cells
+from stellar_completeness.lake.content import RECORD_MARK
+from stellar_completeness.lake.pairing import pair_envelopes
+from stellar_completeness.lake.rows import HEAP, OUTPUT_TYPE, Output, add_ledger, room_needed
+from stellar_completeness.xdr.buffers import Bytes
+from stellar_completeness.xdr.jit import jit, jit_as
+from stellar_completeness.xdr.problems import TRAILING, TRUNCATED
+from stellar_completeness.xdr.program import Program
+from stellar_completeness.xdr.walker import MARK, MARKS, PROGRAM, START, Marks, walk
+from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, same_bytes, u32
 
-MAX_BATCH_LEDGERS = 100_000
-# Parsed, a value can take thirty times the room of its text.
-_MAX_JSON_VALUES = 10 * MAX_BATCH_LEDGERS
+# The cells of a place in an input.
+(
+    AT,  # in the buffer
+    OFFSET,  # of the buffer in the input
+    NEXT,  # if HIGHEST is set, ledgers must ascend from this one to that one
+    HIGHEST,
+    BATCH_NEXT,  # the ledgers of an open batch that are still to come, as a range
+    BATCH_STOP,
+    SEQUENCE,  # of the ledger last walked, and its marks and bytes
+    MARK_COUNT,
+    LEDGER_SIZE,
+) = range(9)
 
-_ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+# Why reading stopped. A negative number is an error of the walker.
+NEEDS_DATA, NEEDS_ROOM, PAUSED, BAD_BATCH, NOT_IN_BATCH, OUT_OF_PLACE, LEDGER_ZERO = range(7)
+UNEQUAL_COUNTS, UNPAIRED, UNKNOWN_LAYOUT = range(7, 10)
 
-# zstandard's reader is the fastest, but is silent about a frame that is cut short. Such a frame
-# swallows the next one, so we append a frame and look for its content.
-_END = b"end" * 32
-_END_FRAME = zstandard.compress(_END)
-
-# Bare meta starts with its version, and base64 meta with that word's zeros.
-_META_START, _BASE64_START, _JSON_START = b"\0\0\0", b"AAAA", b"{"
-
-
-class Reader:
-    """Feeds inputs to an extractor, through one buffer that it reuses. Each thread needs its own."""
-
-    def __init__(self, extractor: Extractor) -> None:
-        self.extractor = extractor
-        self._zstd = zstandard.ZstdDecompressor()
-        self._buffer = np.empty(4 * 2**20, np.uint8)
-
-    def read(self, content: bytes) -> int:
-        """Add every ledger in `content` to the extractor. Returns its size without compression."""
-        data = self._decompressed(content)
-        head = data[:256].tobytes()
-        if sequences := _batch_range(head):
-            self._read_batch(data, sequences)
-        elif head.startswith(_META_START):
-            self._read_meta(data)
-        elif head.lstrip().startswith(_BASE64_START):
-            self._read_base64("Line", _lines(data))
-        elif head.lstrip().startswith(_JSON_START):
-            self._read_base64("Entry", enumerate(_rpc_metas(data), 1))
-        else:
-            raise UserError(
-                "It is not a Galexie batch, LedgerCloseMeta (binary, or base64 lines) or getLedgers result."
-            )
-        return len(data)
-
-    def _decompressed(self, content: bytes) -> Bytes:
-        if len(content) > MAX_OBJECT_BYTES:
-            raise too_large()
-        try:
-            if content.startswith(_ZSTD_MAGIC):
-                data = self._drain(self._zstd.stream_reader(content + _END_FRAME, read_across_frames=True))
-                if data[-len(_END) :].tobytes() != _END:
-                    raise UserError("It does not decompress: it ends in the middle of a zstd frame.")
-                return data[: -len(_END)]
-            if content.startswith(_GZIP_MAGIC):
-                return self._drain(pa.CompressedInputStream(pa.BufferReader(content), "gzip"))
-        except (zstandard.ZstdError, OSError) as error:
-            raise UserError(f"It does not decompress: {error}.") from error
-        return bytes_view(content)
-
-    def _drain(self, stream: Any) -> Bytes:
-        used = 0
-        while size := stream.readinto(self._buffer[used:]):
-            used += size
-            if used > MAX_OBJECT_BYTES:
-                raise too_large()
-            if used == len(self._buffer):
-                self._buffer.resize(min(2 * used, MAX_OBJECT_BYTES + 1), refcheck=False)
-        return bytes_view(self._buffer[:used])
-
-    def _read_batch(self, data: Bytes, sequences: range) -> None:
-        if len(sequences) > MAX_BATCH_LEDGERS:
-            raise UserError(
-                f"It is a batch of {len(sequences):,} ledgers. The limit is {MAX_BATCH_LEDGERS:,}."
-            )
-        position = 12
-        for expected in sequences:
-            sequence, position = self.extractor.add(data, position)
-            if sequence != expected:
-                raise UserError(f"The batch holds ledger {sequence} in the place of ledger {expected}.")
-        if position != len(data):
-            raise UserError(describe(TRAILING))
-
-    def _read_meta(self, data: Bytes) -> None:
-        if self.extractor.add(data, 0)[1] != len(data):
-            raise UserError(describe(TRAILING))
-
-    def _read_base64(self, unit: str, texts: Iterable[tuple[int, bytes | str]]) -> None:
-        for number, text in texts:
-            try:
-                self._read_meta(bytes_view(binascii.a2b_base64(text, strict_mode=True)))
-            except ValueError as error:
-                raise UserError(f"{unit} {number} is not base64: {error}.") from error
-            except UserError as error:
-                raise type(error)(f"{unit} {number}: {error}") from error
+# No version of meta or of the protocol is this high, and hardly any word of a hash is lower.
+_VERSIONS = 256
 
 
-def _batch_range(head: bytes) -> range:
-    """The ledgers that a LedgerCloseMetaBatch announces.
+class Choice(NamedTuple):
+    """Which ledgers to keep, and what of them."""
 
-    Bare meta starts with its version and then a tag of 0 or 1, which cannot announce a ledger after 1.
-    """
-    first, last, count = struct.unpack(">III", head[:12].ljust(12, b"\0"))
-    sequences = range(first, last + 1)
-    if first and count == len(sequences):
-        return sequences
-    if 2 <= first <= last and count < len(sequences) <= MAX_BATCH_LEDGERS:
-        raise UserError(f"It is a batch of ledgers {first} to {last}, but holds {count}.")
-    return range(0)
+    edges: Cells  # the first of each span of ledgers, and the one after its last
+    keeps: int
+    is_strict: bool  # whether a result and an envelope that have no partner are refused
+    # Below this ledger only headers are kept, unless one of these contracts (32 bytes each) has an event.
+    factories_below: int
+    factories: Bytes
+    network: Bytes
 
 
-def _lines(data: Bytes) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank, with their numbers."""
-    number = 1
-    for match in re.finditer(rb"(\s*+)(\S*)", data.data):
-        number += match[1].count(b"\n")
-        if match[2]:
-            yield number, match[2]
+_CHOICE = types.NamedTuple((CELLS, INT, types.boolean, INT, BYTES, BYTES), Choice)
 
 
-def _rpc_metas(data: Bytes) -> list[str]:
-    """From a getLedgers response, or from its `result` alone."""
-    text = data.tobytes()
-    if sum(map(text.count, b"{[,")) > _MAX_JSON_VALUES:
-        raise UserError(
-            f"It is JSON with over {_MAX_JSON_VALUES:,} values, so it is no getLedgers result in XDR."
-        )
-    try:
-        response = json.loads(text)
-        metas = [ledger["metadataXdr"] for ledger in response.get("result", response)["ledgers"]]
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"It is not valid JSON: {error}.") from error
-    except (KeyError, TypeError):
-        metas = [None]
-    if not all(isinstance(meta, str) for meta in metas):
-        raise UserError("It is JSON, but not a getLedgers result with a metadataXdr for each ledger.")
-    return metas
+@jit
+def _is_wanted(edges: Cells, sequence: int) -> bool:
+    low, high = 0, len(edges)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if edges[middle] <= sequence else (low, middle)
+    return low & 1 == 1
+
+
+@jit
+def _has_event_of(contracts: Bytes, data: Bytes, marks: Marks, count: int) -> bool:
+    for row in range(count):
+        if marks[row, MARK] == places.EVENT_CONTRACT and u32(data, marks[row, START]):
+            for at in range(0, len(contracts), 32):
+                if same_bytes(contracts, at, data, marks[row, START] + 4, 32):
+                    return True
+    return False
+
+
+@jit_as(INT(PROGRAM, BYTES, CELLS, INT, _CHOICE, MARKS, INT[:, ::1], OUTPUT, OUTPUT_TYPE))
+def read_ledgers(
+    program: Program,
+    data: Bytes,
+    place: Cells,
+    last: int,
+    choice: Choice,
+    marks: Marks,
+    pairing: Cells,
+    digests: Bytes,
+    out: Output,
+) -> int:
+    """Add ledgers to `out` until one is above `last`, or the buffer holds no further whole one."""
+    while place[AT] + 12 <= len(data):
+        start, limit, is_marked = place[AT], len(data), False
+        is_in_batch = place[BATCH_NEXT] < place[BATCH_STOP]
+        first, second = u32(data, start), u32(data, start + 4)
+        # Bare meta starts with version 0 and a hash, or with a later version and a tag of 0 or 1.
+        if is_in_batch:
+            pass
+        elif first & RECORD_MARK and second < _VERSIONS:
+            start, limit, is_marked = start + 4, start + 4 + first - RECORD_MARK, True
+            if limit > len(data):
+                return NEEDS_DATA
+        elif 1 <= first <= second and u32(data, start + 8) == second - first + 1:
+            place[AT], place[BATCH_NEXT], place[BATCH_STOP] = start + 12, first, second + 1
+            continue
+        elif 2 <= first <= second:
+            return BAD_BATCH
+        elif first == second == 0 and start + 40 <= limit and u32(data, start + 36) >= _VERSIONS:
+            start += 4  # the tag of a SerializedLedgerCloseMeta, which Horizon's exporter wrote
+
+        end, count = walk(program, data, start, limit, marks, 0)
+        if end < 0:
+            return NEEDS_DATA if end == TRUNCATED and not is_marked else end
+        if is_marked and end != limit:
+            return TRAILING
+        sequence = u32(data, marks[1, START])
+        place[SEQUENCE], place[MARK_COUNT], place[LEDGER_SIZE] = sequence, count, end - start
+        if is_in_batch and sequence != place[BATCH_NEXT]:
+            return NOT_IN_BATCH
+        if sequence == 0:
+            return LEDGER_ZERO
+        if place[HIGHEST] and not place[NEXT] <= sequence <= place[HIGHEST]:
+            return OUT_OF_PLACE
+        if sequence > last:
+            place[NEXT] = sequence
+            return PAUSED
+
+        if _is_wanted(choice.edges, sequence):
+            cells, size = room_needed(end - start, count)
+            for table in range(HEAP):
+                if out.used[table] + cells > out.cells.shape[1]:
+                    return NEEDS_ROOM
+            if out.used[HEAP] + size > len(out.heap):
+                return NEEDS_ROOM
+            keeps = choice.keeps
+            if sequence < choice.factories_below and not _has_event_of(choice.factories, data, marks, count):
+                keeps = 0
+            if keeps:
+                envelopes, results, pairs = pair_envelopes(
+                    data, marks, count, choice.network, pairing, digests
+                )
+                if choice.is_strict and envelopes != results:
+                    return UNEQUAL_COUNTS
+                if pairs < min(envelopes, results) and (choice.is_strict or pairs == 0):
+                    return UNPAIRED
+            offset = place[OFFSET]
+            if not add_ledger(data, marks, count, pairing, keeps, offset + start, offset + end, out):
+                return UNKNOWN_LAYOUT
+        place[AT], place[NEXT] = end, sequence + 1
+        place[BATCH_NEXT] += is_in_batch
+    return NEEDS_DATA

@@ -1,72 +1,100 @@
-"""What `load` reads: named objects, and the local files that provide them."""
+"""What ledger meta is read from: named objects, and the local files that provide them."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from stellar_completeness.chain.networks import name_of
+from stellar_completeness.chain.networks import check_network
 from stellar_completeness.errors import UserError
+from stellar_completeness.lake.listing import File, list_files
 
-MAX_OBJECT_BYTES = 512 * 2**20
+# The most of one input that is ever in memory: a ledger, a line, a JSON document or a downloaded object.
+MAX_OBJECT_BYTES = 256 * 2**20
+CONFIG_FILE = ".config.json"
 
-# A Galexie file or partition: 0xFFFFFFFF less its first ledger, then the ledgers that it holds (SEP-54).
-_GALEXIE_NAME = re.compile(r"[0-9A-F]{8}--(\d+)(?:-(\d+))?(?:\.xdr.*)?")
+_READ_WHOLE = 2**20
+# A Galexie file: 0xFFFFFFFF less its first ledger, then the ledgers that it holds (SEP-54).
+_GALEXIE_NAME = re.compile(r"[0-9A-F]{8}--(\d{1,10})(?:-(\d{1,10}))?(?:\.xdr.*)?")
 
 
 class RawObject(NamedTuple):
-    """A file or response in any format that `load` reads. `fetch` is called once, in a worker thread."""
+    """A file or response in any format that `load` reads. `fetch` is called in another thread."""
 
     name: str
-    fetch: Callable[[], bytes]
+    fetch: Callable[[], bytes | io.FileIO]
 
 
-def too_large() -> UserError:
-    return UserError(
-        f"It holds more than {MAX_OBJECT_BYTES // 2**20} MiB, the limit for one input. Split it."
-    )
+class _Stream(io.FileIO):
+    def __init__(self, file: File) -> None:
+        self._file = file
+        try:
+            super().__init__(file.path)
+        except FileNotFoundError:
+            raise file.changed() from None
+
+    def read(self, size: int | None = -1) -> bytes:
+        content = super().read(size)
+        self._file.check(self.fileno())
+        return content
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer)
+        self._file.check(self.fileno())
+        return size or 0
+
+
+def file_object(file: File) -> RawObject:
+    return RawObject(file.path, partial(_open, file))
 
 
 def local_objects(
     paths: Iterable[Path], passphrase: str, first: int | None = None, last: int | None = None
 ) -> Iterator[RawObject]:
     """The files in `paths`, oldest first as far as their names tell, without hidden ones in folders."""
-    for path in sorted(paths, key=_order):
-        if match := _GALEXIE_NAME.fullmatch(path.name):
-            lowest, highest = int(match[1]), int(match[2] or match[1])
-            if highest < (first or 0) or lowest > (last or lowest):
-                continue
-        if path.is_dir():
-            _check_network(path / ".config.json", passphrase)
-            children = (child for child in path.iterdir() if not child.name.startswith("."))
-            yield from local_objects(children, passphrase, first, last)
-        else:
-            yield RawObject(str(path), partial(_read, path))
+    for path in sorted(paths, key=lambda path: _order(str(path))):
+        files = sorted(list_files(path), key=lambda file: _order(file.path))
+        check_network(stated_network(path, files), passphrase, path)
+        for file in files:
+            named = named_ledgers(file)
+            if not named or (named[-1] >= (first or 0) and named[0] <= (last or named[0])):
+                yield file_object(file)
 
 
-def _order(path: Path) -> list[str]:
-    """Numbers in names sort by value. Galexie's prefix is dropped, since it puts the newest first."""
-    name = re.sub(r"[0-9A-F]{8}--", "", str(path))
-    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
+def named_ledgers(file: File) -> range:
+    """Empty if its name does not tell."""
+    match = _GALEXIE_NAME.fullmatch(file.name)
+    return range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
 
 
-def _read(path: Path) -> bytes:
-    if not path.is_file():
-        raise UserError("It is not a regular file or a folder.")
-    if path.stat().st_size > MAX_OBJECT_BYTES:
-        raise too_large()
-    return path.read_bytes()
-
-
-def _check_network(config: Path, passphrase: str) -> None:
+def stated_network(root: Path, files: list[File]) -> str | None:
     """Ledgers without transactions do not show their network, but Galexie's config does."""
-    if not config.is_file():
-        return
-    try:
-        stated = json.loads(config.read_bytes()).get("networkPassphrase") or passphrase
-    except (ValueError, AttributeError, RecursionError):
-        raise UserError(f"{config} is not a JSON object.") from None
-    if stated != passphrase:
-        raise UserError(f"{config} says {name_of(stated)}, not {name_of(passphrase)}. Set --network.")
+    folders = {root, *map(Path, {file.path.removesuffix(file.name) for file in files})}
+    folders |= {above for folder in folders for above in folder.parents if above.is_relative_to(root)}
+    stated = None
+    for config in sorted(folder / CONFIG_FILE for folder in folders if folder.is_relative_to(root)):
+        if config.is_file():
+            try:
+                found = json.loads(config.read_bytes()).get("networkPassphrase")
+            except (ValueError, AttributeError, RecursionError):
+                raise UserError(f"{config} is not a JSON object.") from None
+            check_network(found, stated, config.parent)
+            stated = found or stated
+    return stated
+
+
+def _order(path: str) -> str:
+    """Numbers in names sort by value. Galexie's prefix is dropped, since it puts the newest first."""
+    return re.sub(r"[0-9A-F]{8}--|(\d+)", lambda match: match[1].zfill(20) if match[1] else "", path)
+
+
+def _open(file: File) -> bytes | io.FileIO:
+    stream = _Stream(file)
+    if file.size > _READ_WHOLE:
+        return stream
+    with stream:
+        content = stream.read(file.size)
+        return content if len(content) == file.size else content + stream.read()

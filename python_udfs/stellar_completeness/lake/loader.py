@@ -1,42 +1,30 @@
 """Loads raw objects into a lake: worker threads unpack them, and the calling thread writes."""
 
 import sys
-import threading
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-import pyarrow as pa
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.extract import ALL_LEDGERS, Extractor, WrongNetwork
-from stellar_completeness.lake.framing import Reader
+from stellar_completeness.lake.extract import Extractor, Reader, WrongNetwork
 from stellar_completeness.lake.inputs import RawObject
 from stellar_completeness.lake.marks import ledger_program
+from stellar_completeness.lake.rows import COLUMNS, Keep
+from stellar_completeness.lake.spans import LAST_LEDGER, Span
 from stellar_completeness.lake.store import LoadReport, Store
-from stellar_completeness.lake.tables import Chunk
+from stellar_completeness.lake.tables import SCHEMAS, Chunk
+from stellar_completeness.lake.workers import Task, in_order
 
-# One writer keeps up with two readers of zstd batches, or about this many of slower formats.
-_MAX_WORKERS = 4
-# Enough that no reader runs out of work while the writer compresses its row groups.
-_TASKS_PER_WORKER = 4
-
+# Enough that no worker runs out of work while the writer compresses its row groups.
+_TASKS_AHEAD = 8
 # A task is enough objects to repay the fixed cost of building Arrow arrays.
-_TASK_BYTES = 16 * 2**20
+_TASK_BYTES = 24 * 2**20
 _MAX_TASK_OBJECTS = 256
-
-
-class _Unpacked(NamedTuple):
-    chunks: list[Chunk]
-    size: int
-    unread: list[RawObject]
-    error: UserError | None
 
 
 def load(
@@ -57,15 +45,15 @@ def load(
         raise UserError(f"--from {first} is above --to {last}.")
     lake = Path(lake)
     lake.mkdir(parents=True, exist_ok=True)
-    unpacker = _Unpacker(passphrase, soroban_only, range(first or 0, last + 1 if last else ALL_LEDGERS.stop))
+    unpacker = _Unpacker(passphrase, soroban_only, (first or 1, last or LAST_LEDGER))
     total = last - first + 1 if first and last else None
     with (
         _lock(lake),
-        closing(Store(lake, passphrase, first, last, replace)) as store,
+        closing(Store(lake, passphrase, (first, last), replace, soroban_only)) as store,
         tqdm(
             total=total, unit=" ledgers", disable=None if has_progress_bar else True, leave=False
         ) as progress,
-        closing(unpacker.chunks(iter(objects))) as chunks,
+        closing(in_order(unpacker.tasks(iter(objects)), _TASKS_AHEAD)) as chunks,
     ):
         for chunk in _committing_on_error(chunks, store):
             store.add(chunk)
@@ -99,51 +87,41 @@ def _committing_on_error(chunks: Iterator[Chunk], store: Store) -> Iterator[Chun
 
 
 class _Unpacker:
-    def __init__(self, passphrase: str, soroban_only: bool, wanted: range) -> None:
-        self.has_read = False
-        self._settings = (passphrase, soroban_only, wanted)
-        self._thread = threading.local()
+    def __init__(self, passphrase: str, soroban_only: bool, wanted: Span) -> None:
+        keeps = Keep.EVERYTHING | Keep.ONLY_SOROBAN * soroban_only
+        self._new_extractor = partial(Extractor, passphrase, keeps, [wanted])
+        self._task_objects, self.has_read = 1, False
 
-    def chunks(self, objects: Iterator[RawObject]) -> Generator[Chunk, None, None]:
-        """The objects' ledgers, in order, with a bounded number of tasks in memory."""
+    def tasks(self, objects: Iterator[RawObject]) -> Iterator[Task[Chunk]]:
         ledger_program()
-        workers = min(pa.cpu_count(), _MAX_WORKERS)
-        tasks: deque[tuple[int, Future[_Unpacked]]] = deque()
-        task_objects = 1
-        pool = ThreadPoolExecutor(workers)
-        try:
-            while True:
-                while len(tasks) < _TASKS_PER_WORKER * workers and (
-                    group := list(islice(objects, task_objects))
-                ):
-                    tasks.append((len(group), pool.submit(self._unpack, group)))
-                if not tasks:
-                    return
-                count, task = tasks.popleft()
-                chunks, size, unread, error = task.result()
-                self.has_read = True
-                yield from chunks
-                if error:
-                    raise error
-                if unread:
-                    tasks.appendleft((len(unread), pool.submit(self._unpack, unread)))
-                fitting = _TASK_BYTES * (count - len(unread)) // max(size, 1)
-                task_objects = max(1, min(fitting, 2 * task_objects, _MAX_TASK_OBJECTS))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        while group := list(islice(objects, self._task_objects)):
+            self.has_read = True
+            yield partial(self._unpack, group)
 
-    def _unpack(self, group: list[RawObject]) -> _Unpacked:
-        if not hasattr(self._thread, "reader"):
-            self._thread.reader = Reader(Extractor(*self._settings))
-        reader: Reader = self._thread.reader
-        size = 0
-        for index, (name, fetch) in enumerate(group):
-            if size > 4 * _TASK_BYTES:
-                return _Unpacked(reader.extractor.take(), size, group[index:], None)
-            kept = reader.extractor.count
-            try:
-                size += reader.read(fetch())
-            except (UserError, OSError) as error:
-                kind = WrongNetwork if isinstance(error, WrongNetwork) else UserError
-                return _Unpacked(reader.extractor.take(kept), size, [], kind(f"{name}: {error}"))
-        return _Unpacked(reader.extractor.take(), size, [], None)
+    def _unpack(self, group: list[RawObject]) -> Iterator[Chunk]:
+        extractor, size = self._new_extractor(), 0
+        for reader in map(Reader, group):
+            before = extractor.used.copy()
+            while not reader.is_done:
+                if extractor.is_full:
+                    size, before[:] = size + extractor.bytes_read, 0
+                    yield _chunk(extractor)
+                try:
+                    reader.read(extractor)
+                except UserError:
+                    extractor.used[:] = before
+                    yield _chunk(extractor)
+                    raise
+        fitting = _TASK_BYTES * len(group) // max(size + extractor.bytes_read, 1)
+        self._task_objects = max(1, min(fitting, 2 * len(group), _MAX_TASK_OBJECTS))
+        yield _chunk(extractor)
+
+
+def _chunk(extractor: Extractor) -> Chunk:
+    tables, heap = extractor.take()
+    ledgers = tables["ledgers"]
+    starts = {
+        name: [0, *(ledgers[name] // len(COLUMNS[name])).tolist()] for name in SCHEMAS if name in ledgers
+    }
+    starts["ledgers"] = list(range(len(ledgers["ledger_sequence"]) + 1))
+    return Chunk({name: heap.batch(tables[name], schema) for name, schema in SCHEMAS.items()}, starts)

@@ -1,7 +1,4 @@
-"""The places in ledger meta that the loader reads, and the number by which the walker notes each.
-
-The @jit functions freeze these numbers; that word puts this file in the key of their cache.
-"""
+"""The places in ledger meta that the loader reads, and the number by which the walker notes each."""
 
 from stellar_completeness.xdr.envelopes import SIGNED_PARTS
 from stellar_completeness.xdr.program import Program, compile_program
@@ -28,7 +25,7 @@ from stellar_completeness.xdr.program import Program, compile_program
     FEE_EVENTS,
 ) = range(19)
 
-_EVENT_LISTS = ("SorobanTransactionMeta.events", "OperationMetaV2.events")
+_EVENT_LISTS = ("SorobanTransactionMeta.events", "OperationMetaV2.events", "TransactionEvent.event")
 
 _PLACES = {
     HEADER: ["LedgerHeader"],

@@ -1,5 +1,6 @@
 """Writes a part's Parquet files out of readers' sight, then moves them into the lake."""
 
+import shutil
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -11,12 +12,14 @@ import pyarrow.parquet as pq
 from stellar_completeness.lake.tables import SCHEMAS, PartName
 
 DRAFTS = ".loading"
+# A whole part, laid out as in the lake. If a load is killed while it moves one, the next load goes on.
+_READY = "ready"
 
 _ROW_GROUP_BYTES = 16 * 2**20
 
 
 class Draft:
-    """A part being written. Its `ledgers` file is renamed into place last, and so commits it."""
+    """A part being written. It may hold any of the tables, with any columns."""
 
     def __init__(self, lake: Path) -> None:
         self._lake = lake
@@ -41,20 +44,34 @@ class Draft:
         for writer in self._writers.values():
             writer.close()
 
-    def publish(self, first: int, last: int) -> None:
+    def publish(self, first: int, last: int) -> dict[str, Path]:
+        """Under a name that is free. Returns each table's new file."""
         names = (PartName(first, last, f"-{number}" if number else "") for number in count())
-        name = next(name for name in names if not name.path(self._lake, "ledgers").exists())
-        for table in reversed(SCHEMAS):
-            if table in self._writers:
-                move_into_place(self._folder / table, name.path(self._lake, table))
-        self._folder.rmdir()
+        name = next(
+            name for name in names if not any(name.path(self._lake, t).exists() for t in self._writers)
+        )
+        for table in self._writers:
+            move_into_place(self._folder / f".{table}", name.path(self._folder, table))
+        self._folder.rename(self._lake / DRAFTS / _READY)
+        publish_ready(self._lake)
+        return {table: name.path(self._lake, table) for table in self._writers}
 
     def _write_row_group(self, table: str) -> None:
-        if table not in self._writers:
-            self._writers[table] = open_writer(self._folder / table, SCHEMAS[table])
         rows = pa.Table.from_batches(self._pending[table])
+        if table not in self._writers:
+            self._writers[table] = open_writer(self._folder / f".{table}", rows.schema)
         self._writers[table].write_table(rows, row_group_size=rows.num_rows)
         self._pending[table], self._pending_bytes[table] = [], 0
+
+
+def publish_ready(lake: Path) -> None:
+    """The `ledgers` file goes last, since readers take no row whose ledger is not there."""
+    ready = lake / DRAFTS / _READY
+    for table in reversed(SCHEMAS):
+        for path in sorted((ready / table).glob("*/*")):
+            if not (target := lake / path.relative_to(ready)).exists():
+                move_into_place(path, target)
+    shutil.rmtree(ready, ignore_errors=True)
 
 
 def open_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:

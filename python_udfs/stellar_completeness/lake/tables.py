@@ -23,6 +23,8 @@ SCHEMAS = {
             ("trade_count", pa.int32()),
             ("has_classic_events", pa.bool_()),
             ("is_soroban_only", pa.bool_()),
+            ("other_event_count", pa.int32()),
+            ("fee_event_count", pa.int32()),
         ]
     ),
     "transactions": pa.schema(
@@ -49,6 +51,19 @@ SCHEMAS = {
             ("data_xdr", pa.binary()),
         ]
     ),
+    "fee_events": pa.schema(
+        [
+            _SEQUENCE,
+            ("tx_index", pa.int32()),
+            ("tx_hash", pa.binary()),
+            ("stage", pa.int32()),
+            ("event_index", pa.int32()),
+            ("contract_id", pa.string()),
+            ("event_type", pa.int32()),
+            ("topics_xdr", pa.list_(pa.binary())),
+            ("data_xdr", pa.binary()),
+        ]
+    ),
     "contract_data_keys": pa.schema(
         [
             _SEQUENCE,
@@ -59,6 +74,9 @@ SCHEMAS = {
         ]
     ),
 }
+
+# Format 1 had no `fee_events`, and none of these columns of `ledgers`. They read as null there.
+LATER_COLUMNS = ("other_event_count", "fee_event_count")
 
 LEDGERS_PER_FOLDER = 100_000
 LEDGERS_PER_FILE = 1000
@@ -90,8 +108,7 @@ class PartName(NamedTuple):
 EMPTY_PART = PartName(0, 0)
 
 
-def part_names(lake: Path, table: str, folder: str = "*") -> list[PartName]:
-    names = (path.name for path in (lake / table).glob(f"ledger_range={folder}/*.parquet"))
-    matches = (re.fullmatch(r"(\d{10})-(\d{10})(-.+)?\.parquet", name) for name in names)
-    parts = (PartName(int(match[1]), int(match[2]), match[3] or "") for match in matches if match)
-    return sorted(part for part in parts if part != EMPTY_PART)
+def named_span(name: str) -> tuple[int, int] | None:
+    """The ledgers that a file held when it was given this name. It may have been merged or renamed since."""
+    match = re.fullmatch(r"(\d{10})-(\d{10})(-.+)?\.parquet", name)
+    return (int(match[1]), int(match[2])) if match else None

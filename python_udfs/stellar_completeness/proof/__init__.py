@@ -1,1 +1,1 @@
-"""Recomputes the chain's hashes from a lake's bytes. The comparisons are in the models."""
+"""Reads and hashes the bytes that the chain commits to. The comparisons are in the models."""

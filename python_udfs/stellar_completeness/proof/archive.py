@@ -4,15 +4,18 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
 from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
+from stellar_completeness.lake.cells import Heap
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.store import Store
-from stellar_completeness.proof.headers import hash_header
+from stellar_completeness.proof.headers import read_headers
 from stellar_completeness.settings.host_limits import require_readable
+from stellar_completeness.xdr.problems import describe
 
 CHECKPOINT_LEDGERS = 64
 STATE_KEY = ".well-known/stellar-history.json"
@@ -31,7 +34,10 @@ class State(BaseModel):
 class Archive:
     def __init__(self, location: str) -> None:
         address = Address(location)
-        require_readable(location)
+        try:
+            require_readable(location)
+        except UserError as error:
+            raise UserError(str(error).replace(location, str(address))) from None
         self._store = Store(address)
         self.address = self._store.address
         self.hashes: dict[int, str] = {}
@@ -85,7 +91,10 @@ def _hashes_to_compare(archive: Archive, passphrase: str, lake: dict[int, str]) 
     held = next((place for place in _places_to_try(len(ledgers)) if archive.hash_of(ledgers[place])), None)
     if held is None:
         if ledgers and not state:
-            raise UserError(f"{archive.address} has no {STATE_KEY}, and no checkpoint in the lake's range.")
+            raise UserError(
+                f"{archive.address} gives no {STATE_KEY}, and no checkpoint in the lake's range. "
+                "Check the location, and your access to it."
+            )
         return {}
     top = bisect_left(ledgers, True, lo=held, key=lambda ledger: not archive.hash_of(ledger)) - 1
 
@@ -112,13 +121,14 @@ def _hashes(content: bytes, checkpoint: int) -> dict[int, str]:
     records = list(_records(inflater.decompress(content, LARGEST_CHECKPOINT)))
     if not inflater.eof:
         raise ValueError(f"it is cut short, or above the limit of {LARGEST_CHECKPOINT} bytes")
-    headers = hash_header(pa.array([record[HEADER] for record in records], pa.binary())).values.to_pylist()
-    for record, header in zip(records, headers, strict=True):
-        if header["header_hash"] != record[HASH]:
-            raise ValueError(
-                header["problem"] or f"ledger {header['header_sequence']} does not give its hash"
-            )
-    hashes = {header["header_sequence"]: header["header_hash"].hex() for header in headers}
+    heap = Heap(LARGEST_CHECKPOINT)
+    headers = read_headers(heap, np.array([heap.add(record[HEADER]) for record in records], np.int64))
+    hashes = {}
+    fields = (headers[name].tolist() for name in ("error", "ledger_sequence", "hash"))
+    for record, error, sequence, digest in zip(records, *fields, strict=True):
+        if error or heap.read(digest) != record[HASH]:
+            raise ValueError(describe(error) if error else f"ledger {sequence} does not give its hash")
+        hashes[sequence] = record[HASH].hex()
     if list(hashes) != list(range(max(1, checkpoint - CHECKPOINT_LEDGERS + 1), checkpoint + 1)):
         raise ValueError("it does not hold the ledgers of its checkpoint")
     return hashes

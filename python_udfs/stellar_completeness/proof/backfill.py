@@ -2,28 +2,29 @@
 
 Before protocol 23, an asset contract put its admin in `mint`, `clawback` and `set_authorized`, and
 called a payment from or to the issuer a `transfer`. Backfill drops the admin, and turns those transfers
-into `mint` and `burn`. A guess made here counts only if it gives the hash in the call's result.
+into `mint` and `burn`. In protocol 23 it instead puts a `mint` or `burn` in front of the events of a call
+that restores a balance (CAP-76). A guess made here counts only if it gives the hash in the call's result.
 """
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from itertools import chain, islice, pairwise, product
+from itertools import chain, islice, pairwise, product, takewhile
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from stellar_completeness.chain.assets import asset_contract
-from stellar_completeness.proof.arrays import one_row_each
-from stellar_completeness.proof.preimages import XdrArrays
 from stellar_completeness.xdr.buffers import binary_parts
 from stellar_completeness.xdr.columns import locate
 
 MAX_ATTEMPTS = 2000
+RESTORING_PROTOCOL = 23
 
 STRING, SYMBOL, ADDRESS = (tag.to_bytes(4) for tag in (14, 15, 18))
 ACCOUNT_ADDRESS = ADDRESS + bytes(4)
 # Places in a ContractEvent that has a contract id.
-CONTRACT_ID, TOPIC_COUNT = slice(8, 40), slice(48, 52)
+CONTRACT_ID, EVENT_TYPE, TOPIC_COUNT = slice(8, 40), slice(40, 44), slice(48, 52)
+CONTRACT_EVENT = (1).to_bytes(4)
 # Where an envelope names its source, signers, contracts and footprint, and what makes each an ScVal.
 ENVELOPE_ADDRESSES = {
     "SCAddress": ADDRESS,
@@ -48,10 +49,14 @@ class Original(NamedTuple):
 class Event:
     def __init__(self, xdr: bytes, values: list[bytes], passphrase: str) -> None:
         """`values` are its ScVals in order, inner ones included."""
-        self.originals = [Original(xdr)]
+        self.xdr, self.originals = xdr, [Original(xdr)]
         self.addresses = [value for value in values if value.startswith(ADDRESS)]
-        self.is_rewritable = False
-        if xdr[TOPIC_COUNT] != (3).to_bytes(4) or values[0] not in (MINT, BURN, CLAWBACK, SET_AUTHORIZED):
+        self.is_rewritable = self.changes_supply = False
+        if (
+            not values
+            or xdr[TOPIC_COUNT] != (3).to_bytes(4)
+            or values[0] not in (MINT, BURN, CLAWBACK, SET_AUTHORIZED)
+        ):
             return
         name, party, label = values[:3]
         if not (party.startswith(ADDRESS) and label.startswith(STRING)):
@@ -59,10 +64,13 @@ class Event:
         asset = asset_contract(label[8 : 8 + int.from_bytes(label[4:8])], passphrase)
         if asset is None or asset.contract_id != xdr[CONTRACT_ID]:
             return
-        self.is_rewritable = True
+        if xdr[EVENT_TYPE] != CONTRACT_EVENT:
+            return
+        self.changes_supply = name in (MINT, BURN)
         if asset.issuer is None:
             return
 
+        self.is_rewritable = True
         issuer = ACCOUNT_ADDRESS + asset.issuer
         self.addresses.insert(0, issuer)
         start = xdr[: TOPIC_COUNT.start] + (4).to_bytes(4)
@@ -74,30 +82,27 @@ class Event:
             self.originals.append(Original(start + TRANSFER + parties + end))
 
 
-def undo_backfill(
-    passphrase: pa.Array,
-    envelope_xdr: pa.Array,
-    call_hash: pa.Array,
-    return_value_xdr: pa.Array,
-    event_indexes: pa.Array,
-    events_xdr: pa.Array,
-) -> pa.Array:
-    """Whether each call holds an event that backfill may have written, and gives its hash once undone."""
-    calls = XdrArrays(event_indexes, events_xdr)
-    is_sound = calls.is_sound_after(return_value_xdr).tolist()
-    items, bounds = calls.items.to_pylist(), calls.bounds.tolist()
-    values = _find(calls.items, "ContractEvent", {"SCVal": b""})
-    named = _find(envelope_xdr, "TransactionEnvelope", ENVELOPE_ADDRESSES)
-    rewritable, undone = [], []
-    rows = zip(passphrase.to_pylist(), call_hash.to_pylist(), return_value_xdr.to_pylist(), strict=True)
-    for row, (network, wanted, return_value) in enumerate(rows):
-        places = range(bounds[row], bounds[row + 1]) if is_sound[row] else ()
-        events = [Event(items[place], values[place], network) for place in places if values[place]]
-        rewritable.append(len(events) == len(places) and any(event.is_rewritable for event in events))
-        undone.append(rewritable[-1] and wanted in _digests(return_value, events, named[row]))
-    return one_row_each(
-        is_rewritable=pa.array(rewritable, pa.bool_()), is_undone=pa.array(undone, pa.bool_())
-    )
+def read_events(events_xdr: pa.Array, passphrase: str) -> list[Event]:
+    values = _find(events_xdr, "ContractEvent", {"SCVal": b""})
+    return [Event(*event, passphrase) for event in zip(events_xdr.to_pylist(), values, strict=True)]
+
+
+def named_addresses(envelopes_xdr: pa.Array) -> list[list[bytes]]:
+    return _find(envelopes_xdr, "TransactionEnvelope", ENVELOPE_ADDRESSES)
+
+
+def is_undone(call_hash: bytes, return_value: bytes, events: Sequence[Event], named: list[bytes]) -> bool:
+    """Whether some earlier form of the events gives the hash. `named` are the envelope's addresses."""
+    return call_hash in _digests(return_value, events, named)
+
+
+def count_prepended(call_hash: bytes, return_value: bytes, events: Sequence[Event]) -> int:
+    """How many of the first events must go, all of them an asset's own `mint` or `burn`, to give the hash."""
+    for count, _ in enumerate(takewhile(lambda event: event.changes_supply, events[:MAX_ATTEMPTS]), 1):
+        rest = [event.xdr for event in events[count:]]
+        if sha256(b"".join([return_value, len(rest).to_bytes(4), *rest])).digest() == call_hash:
+            return count
+    return 0
 
 
 def _digests(return_value: bytes, events: Sequence[Event], named: list[bytes]) -> Iterator[bytes]:

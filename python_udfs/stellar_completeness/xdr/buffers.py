@@ -34,9 +34,15 @@ def list_parts(array: pa.Array) -> tuple[Offsets, pa.Array]:
 def validity(array: pa.Array) -> Flags:
     if array.null_count == 0:
         return np.ones(len(array), np.bool_)
-    first_byte, first_bit = divmod(array.offset, 8)
-    bitmap = bytes_view(array.buffers()[0])[first_byte:]
-    return np.unpackbits(bitmap, count=first_bit + len(array), bitorder="little")[first_bit:].view(np.bool_)
+    return _flags(array, 0)
+
+
+def numbers(array: pa.Array) -> NDArray[Any]:
+    """The values of an array of signed integers or booleans. A null row may hold any."""
+    if array.type == pa.bool_():
+        return _flags(array, 1)
+    size = array.type.byte_width
+    return _view(array.buffers()[1] or b"", f"i{size}", len(array), size * array.offset)
 
 
 def binary_array(offsets: Offsets, data: Bytes, valid: Flags | None = None) -> pa.Array:
@@ -53,8 +59,8 @@ def number_array(values: NDArray[Any], valid: Flags | None = None) -> pa.Array:
     return _array(pa.from_numpy_dtype(values.dtype), len(values), valid, data)
 
 
-def list_array(offsets: Offsets, values: pa.Array) -> pa.Array:
-    buffers = [None, pa.py_buffer(offsets)]
+def list_array(offsets: Offsets, values: pa.Array, valid: Flags | None = None) -> pa.Array:
+    buffers = [None if valid is None else pa.py_buffer(_bitmap(valid)), pa.py_buffer(offsets)]
     return pa.Array.from_buffers(pa.list_(values.type), len(offsets) - 1, buffers, children=[values])
 
 
@@ -66,6 +72,12 @@ def _offsets(array: pa.Array) -> Offsets:
     if len(array) == 0:
         return _view(bytes(4), np.int32)
     return _view(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
+
+
+def _flags(array: pa.Array, buffer: int) -> Flags:
+    first_byte, first_bit = divmod(array.offset, 8)
+    bitmap = bytes_view(array.buffers()[buffer] or b"")[first_byte:]
+    return np.unpackbits(bitmap, count=first_bit + len(array), bitorder="little")[first_bit:].view(np.bool_)
 
 
 def _bitmap(flags: Flags) -> Bytes:

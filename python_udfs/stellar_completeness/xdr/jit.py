@@ -1,5 +1,6 @@
 """How every numba function in the package is compiled, and loaded again by the next process."""
 
+import re
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -15,6 +16,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reference counts are atomic and slow. Without them a function cannot allocate, so callers give it room.
 _OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^from stellar_completeness\.?(\S*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def jit(function: Function) -> Function:
@@ -40,8 +44,7 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], signature: Any) -> None:
         # numba checks only a function's own file, and would go on running the old code of a callee that
         # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
-        folders = sorted({Path(__file__).parent, Path(function.__code__.co_filename).parent})
-        function.__qualname__ += "".join(f"_{_digest(folder):08x}" for folder in folders)
+        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
         # Nor does it tell code with bounds checks from code without.
         function.__qualname__ += "_checked" if config.BOUNDSCHECK else ""
         super().__init__(function, targetoptions=dict(_OPTIONS))
@@ -62,8 +65,14 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
 
 
 @cache
-def _digest(folder: Path) -> int:
-    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
-    if folder != Path(__file__).parent:
-        sources = [source for source in sources if b"@jit" in source]
-    return zlib.crc32(b"".join(sources))
+def _digest(path: Path) -> int:
+    """Of a module and all that it imports from this package, however indirectly."""
+    if not path.is_file():
+        return 0
+    source = path.read_bytes()
+    digests = [zlib.crc32(source)]
+    for module, names in _IMPORT.findall(source.decode()):
+        place = _PACKAGE.joinpath(*module.split("."))
+        modules = [place / name for name in re.findall(r"\w+", names)] if place.is_dir() else [place]
+        digests += (_digest(module.with_suffix(".py")) for module in modules)
+    return zlib.crc32(repr(digests).encode())

@@ -1,119 +1,105 @@
-"""SHA-256 of many short messages at once, from inside numba functions.
+"""SHA-256 from inside numba functions, where hashlib would cost a Python call and the GIL for each message.
 
-hashlib costs a Python call and the GIL for each message. Here sixteen messages share each instruction,
-as LLVM vectors, which compile on any CPU. The algorithm is that of FIPS 180-4.
+It is OpenSSL's, from the copy that Python's own hashlib has loaded.
 """
 
-from functools import reduce
+import ctypes
+import hashlib
+import sys
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types, uint64
-from numba.core import cgutils
+from llvmlite import binding
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr.buffers import Bytes
 from stellar_completeness.xdr.jit import jit, jit_as
-from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, put_u8, put_u32, put_u64, scratch, u32
+from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, address, scratch
 
-BLOCK = 64
-MAX_PADDING = BLOCK + 8
-_LANES = 16
+HASH_SIZE = 32
+# A hash in progress is `scratch(STATE_WORDS, np.int64)`.
+STATE_WORDS = 16
+State = NDArray[np.int64]
 
-
-def _root_fraction(prime: int, degree: int) -> int:
-    """The first 32 bits after the point of a root, which a double holds with room to spare."""
-    return int(prime ** (1 / degree) % 1 * 2**32)
+_STEPS = ("Init", "Update", "Final")
 
 
-_PRIMES = [number for number in range(2, 312) if all(number % factor for factor in range(2, number))]
-_INITIAL_STATE = np.array([_root_fraction(prime, 2) for prime in _PRIMES[:8]], np.uint32)
-_ROUND_CONSTANTS = [_root_fraction(prime, 3) for prime in _PRIMES]
+def _openssl() -> list[Any]:
+    library = ctypes.CDLL(getattr(sys.modules["_hashlib"], "__file__", None))
+    return [library[f"SHA256_{step}"] for step in _STEPS]
 
 
-def _generate_compress(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    vector = ir.VectorType(ir.IntType(32), _LANES)
-    funnel = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fshr.v{_LANES}i32"
+def _through_hashlib() -> list[Any]:
+    """The same three functions, far slower, for a Python that hides its OpenSSL."""
+    states: dict[int, Any] = {}
+    steps = (
+        lambda state, _, __: states.update({state: hashlib.sha256()}),
+        lambda state, data, size: states[state].update(ctypes.string_at(data, size)),
+        lambda out, state, _: ctypes.memmove(out, states.pop(state).digest(), HASH_SIZE),
     )
-
-    def rows(argument: int, count: int) -> list[Any]:
-        array = context.make_array(signature.args[argument])(context, builder, arguments[argument])
-        first = builder.bitcast(array.data, vector.as_pointer())
-        return [builder.gep(first, [ir.IntType(32)(row)]) for row in range(count)]
-
-    def add(*terms: Any) -> Any:
-        return reduce(builder.add, terms)
-
-    def mix(word: Any, rotations: tuple[int, ...], shift: int = 0) -> Any:
-        terms = [builder.call(funnel, [word, word, vector([bits] * _LANES)]) for bits in rotations]
-        return reduce(builder.xor, terms + ([builder.lshr(word, vector([shift] * _LANES))] if shift else []))
-
-    def choose(selector: Any, if_set: Any, if_clear: Any) -> Any:
-        return builder.xor(if_clear, builder.and_(selector, builder.xor(if_set, if_clear)))
-
-    state = rows(0, 8)
-    words = [builder.load(row, align=4) for row in rows(1, 16)]
-    a, b, c, d, e, f, g, h = before = [builder.load(row, align=4) for row in state]
-    for index, constant in enumerate(_ROUND_CONSTANTS):
-        if index >= 16:
-            words.append(
-                add(words[-16], mix(words[-15], (7, 18), 3), words[-7], mix(words[-2], (17, 19), 10))
-            )
-        first = add(h, vector([constant] * _LANES), words[index], choose(e, f, g), mix(e, (6, 11, 25)))
-        second = add(mix(a, (2, 13, 22)), choose(builder.xor(a, b), c, b))
-        a, b, c, d, e, f, g, h = add(first, second), a, b, c, add(d, first), e, f, g
-    for row, old, new in zip(state, before, (a, b, c, d, e, f, g, h), strict=True):
-        builder.store(add(old, new), row, align=4)
+    return [*map(ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * 3), steps)]
 
 
-def _type_compress(typing: Any, state: Any, block: Any) -> Any:
-    """Fold one block per lane, uint32[16, lane], into the state, uint32[8, lane]."""
-    return types.void(state, block), _generate_compress
+try:
+    _FUNCTIONS = _openssl()
+except (AttributeError, KeyError, OSError, TypeError):
+    _FUNCTIONS = _through_hashlib()
+for _step, _function in zip(_STEPS, _FUNCTIONS, strict=True):
+    binding.add_symbol(f"stellar_sha256_{_step}", ctypes.cast(_function, ctypes.c_void_p).value)
+
+# Each is given three words, and C lets a function ignore those that it does not take.
+_init, _update, _final = (
+    types.ExternalFunction(f"stellar_sha256_{step}", types.void(INT, INT, INT)) for step in _STEPS
+)
 
 
-_compress = intrinsic(_type_compress)
+def _type_pointer(typing: Any, array: Any, at: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(address(context, builder, array, *arguments), arguments[1].type)
+
+    return INT(array, INT, INT), generate
+
+
+_pointer = intrinsic(_type_pointer)
+_STATE = INT[::1]
+
+
+@jit_as(types.void(_STATE))
+def start_hash(state: State) -> None:
+    _init(_pointer(state, 0, STATE_WORDS), 0, 0)
+
+
+@jit_as(types.void(_STATE, BYTES, INT, INT))
+def add_to_hash(state: State, data: Bytes, at: int, size: int) -> None:
+    _update(_pointer(state, 0, STATE_WORDS), _pointer(data, at, size), size)
+
+
+@jit_as(types.void(_STATE, OUTPUT, INT))
+def finish_hash(state: State, out: Bytes, at: int) -> None:
+    _final(_pointer(out, at, HASH_SIZE), _pointer(state, 0, STATE_WORDS), 0)
+
+
+@jit_as(types.void(BYTES, INT, INT, OUTPUT, INT))
+def hash_bytes(data: Bytes, at: int, size: int, out: Bytes, out_at: int) -> None:
+    state = scratch(STATE_WORDS, np.int64)
+    start_hash(state)
+    add_to_hash(state, data, at, size)
+    finish_hash(state, out, out_at)
+
+
+MAX_PADDING = 0
 
 
 @jit
 def pad_message(messages: Bytes, start: int, used: int) -> int:
-    """End the message from `start` to `used` with at most MAX_PADDING bytes. Returns the new `used`."""
-    end = start + (used - start + MAX_PADDING) // BLOCK * BLOCK
-    put_u8(messages, used, 0x80)
-    for at in range(used + 1, end - 8, 8):
-        put_u64(messages, at, 0)
-    put_u64(messages, end - 8, 8 * (used - start))
-    return end
+    """End the message from `start` to `used`. Returns the new `used`."""
+    return used
 
 
-@jit_as(types.void(BYTES, types.Array(INT, 1, "C"), INT, OUTPUT))
+@jit_as(types.void(BYTES, INT[::1], INT, OUTPUT))
 def hash_messages(messages: Bytes, offsets: NDArray[np.int64], count: int, digests: Bytes) -> None:
-    """Write 32 bytes to `digests` for each padded message, `messages[offsets[i]:offsets[i + 1]]`."""
-    state, block = scratch((8, _LANES), np.uint32), scratch((16, _LANES), np.uint32)
-    owners, positions = scratch(_LANES, np.int64), scratch(_LANES, np.int64)
-    for lane in range(_LANES):
-        owners[lane] = -1
-    # From the last message back: a ledger's long ones come last, and would leave the other lanes idle.
-    waiting, finished = count, 0
-    while finished < count:
-        for lane in range(_LANES):
-            if owners[lane] < 0 and waiting:
-                waiting -= 1
-                owners[lane], positions[lane] = waiting, offsets[waiting]
-                for word in range(8):
-                    state[word, lane] = _INITIAL_STATE[word]
-            if owners[lane] >= 0:
-                at = positions[lane]
-                for word in range(16):
-                    block[word, lane] = u32(messages, at + 4 * word)
-                positions[lane] = at + BLOCK
-        _compress(state, block)
-        for lane in range(_LANES):
-            owner = owners[lane]
-            if owner >= 0 and positions[lane] >= offsets[uint64(owner + 1)]:
-                for word in range(8):
-                    put_u32(digests, 32 * owner + 4 * word, state[word, lane])
-                owners[lane] = -1
-                finished += 1
+    """Write 32 bytes to `digests` for each message, `messages[offsets[i]:offsets[i + 1]]`."""
+    for index in range(count):
+        hash_bytes(messages, offsets[index], offsets[index + 1] - offsets[index], digests, HASH_SIZE * index)

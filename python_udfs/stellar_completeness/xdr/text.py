@@ -21,12 +21,14 @@ from stellar_completeness.xdr.words import (
     put_u8,
     put_u32,
     put_u64,
+    same_bytes,
     scratch,
     u8,
     u32,
 )
 
 MAX_TEXT = 128
+STRKEY_SIZE = 56
 
 # A strkey's version byte (SEP-23) is its first letter in base 32.
 ACCOUNT, CONTRACT, MUXED_ACCOUNT, BALANCE, POOL, MUXED_CONTRACT = (
@@ -72,6 +74,23 @@ def write_strkey(version: int, data: Bytes, at: int, out: Bytes, used: int) -> i
     payload = scratch(56, np.uint8)
     put_u8(payload, 0, version)
     return _write_payload(payload, copy_bytes(data, at, 32, payload, 1), out, used)
+
+
+@jit_as(types.boolean(INT, BYTES, INT, INT, OUTPUT, INT))
+def read_strkey(version: int, data: Bytes, at: int, size: int, out: Bytes, out_at: int) -> bool:
+    """The inverse of `write_strkey`, for any text. False unless that is the one way to write its 32 bytes."""
+    if size != STRKEY_SIZE:
+        return False
+    payload, text = scratch(48, np.uint8), scratch(MAX_TEXT, np.uint8)
+    for group in range(7):
+        bits = 0
+        for index in range(8):
+            letter = u8(data, at + 8 * group + index)
+            bits = bits << 5 | (letter - 65 if letter >= 65 else letter - 24) & 31
+        put_u64(payload, 5 * group, bits << 24)
+    copy_bytes(payload, 1, 32, out, out_at)
+    write_strkey(version, payload, 1, text, 0)
+    return same_bytes(data, at, text, 0, size)
 
 
 @jit_as(INT(BYTES, INT, OUTPUT, INT))

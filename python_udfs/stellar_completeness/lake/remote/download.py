@@ -1,55 +1,82 @@
-"""Fetches ledgers over several connections, in order, with a bounded number in memory."""
+"""Fetches ledgers over several connections, in order, with a bounded number of bytes in memory."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
+from itertools import groupby, islice
+from typing import NamedTuple
 
 from tqdm import tqdm
 
-from stellar_completeness.lake.inputs import RawObject
+from stellar_completeness.errors import UserError
+from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, RawObject
+from stellar_completeness.lake.remote.retry import TooLarge
 from stellar_completeness.lake.remote.sources import Source
-
-# Requests are started while fewer ledgers than this wait to be read.
-LEDGERS_AHEAD = 128
-
-Fetch = Future[list[bytes]]
+from stellar_completeness.lake.workers import claim_room, result_of
 
 
-def download(source: Source, spans: list[range]) -> Generator[RawObject, None, None]:
-    """The objects that hold these ledgers. One that the source lacks is left out."""
-    total, done, size = sum(map(len, spans)), 0, 0
+class Fetched(NamedTuple):
+    ledgers: range
+    raw: RawObject
+    size: int
+
+
+def fetch_all(source: Source, spans: Iterable[range]) -> Generator[Fetched, None, None]:
+    """The objects that hold these ledgers. One that the source lacks is left out.
+
+    A failure is met by whoever reads its object, and so after every ledger before it.
+    """
+    requests = (ledgers for ledgers, _ in groupby(part for span in spans for part in source.requests(span)))
+    ahead = 2 * source.connections
+    limit = MAX_OBJECT_BYTES // ahead
+    started: deque[tuple[range, Future[bytes | None]]] = deque()
     pool = ThreadPoolExecutor(source.connections)
     try:
-        with tqdm(total=total, unit=" ledgers", disable=None, leave=False) as bar:
-            for ledgers, fetch in _started_ahead(source, spans, pool):
-                name = f"Ledger {ledgers.start}"
-                if fetch.exception():
-                    # The loader meets the failure in its place, and so keeps every ledger before it.
-                    yield RawObject(name, partial(_first_object, fetch))
-                    return
-                yield from (RawObject(name, partial(bytes, content)) for content in fetch.result())
-                done, size = done + len(ledgers), size + sum(map(len, fetch.result()))
-                fetched, expected = (tqdm.format_sizeof(part, "B") for part in (size, size * total / done))
-                bar.set_postfix_str(f"{fetched} of about {expected}", refresh=False)
-                bar.update(len(ledgers))
+        while True:
+            for ledgers in islice(requests, ahead - len(started)):
+                started.append((ledgers, pool.submit(source.fetch, ledgers, limit)))
+            if not started:
+                return
+            ledgers, fetch = started.popleft()
+            name = f"Ledger {ledgers.start}"
+            try:
+                if (content := result_of(fetch)) is not None:
+                    yield Fetched(ledgers, RawObject(name, partial(bytes, content)), len(content))
+            except TooLarge:
+                yield Fetched(
+                    ledgers, RawObject(name, partial(_fetch_large, source, ledgers)), MAX_OBJECT_BYTES
+                )
+            except UserError as error:
+                yield Fetched(ledgers, RawObject(name, partial(_fail, error)), 0)
+                return
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _started_ahead(
-    source: Source, spans: Iterable[range], pool: ThreadPoolExecutor
-) -> Iterator[tuple[range, Fetch]]:
-    pending: deque[tuple[range, Fetch]] = deque()
-    ahead = 0
-    for ledgers in (request for span in spans for request in source.requests(span)):
-        pending.append((ledgers, pool.submit(source.fetch, ledgers)))
-        ahead += len(ledgers)
-        while ahead >= LEDGERS_AHEAD and len(pending) > 1:
-            ahead -= len(pending[0][0])
-            yield pending.popleft()
-    yield from pending
+def download(source: Source, spans: list[range]) -> Generator[RawObject, None, None]:
+    """Like `fetch_all`, and shows progress."""
+    total, size = sum(map(len, spans)), 0
+    with (
+        closing(fetch_all(source, spans)) as objects,
+        tqdm(total=total, unit=" ledgers", disable=None, leave=False) as bar,
+    ):
+        for fetched in objects:
+            yield fetched.raw
+            size += fetched.size % MAX_OBJECT_BYTES
+            done = min(bar.n + len(fetched.ledgers), total)
+            so_far, expected = (tqdm.format_sizeof(part, "B") for part in (size, size * total / done))
+            bar.set_postfix_str(f"{so_far} of about {expected}", refresh=False)
+            bar.update(done - bar.n)
 
 
-def _first_object(fetch: Fetch) -> bytes:
-    return fetch.result()[0]
+def _fetch_large(source: Source, ledgers: range) -> bytes:
+    claim_room()
+    if (content := source.fetch(ledgers, MAX_OBJECT_BYTES)) is None:
+        raise UserError(f"It vanished from {source.address} while it was read.")
+    return content
+
+
+def _fail(error: UserError) -> bytes:
+    raise error

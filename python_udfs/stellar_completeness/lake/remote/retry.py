@@ -8,6 +8,8 @@ from tenacity import (
     wait_random_exponential,
 )
 
+from stellar_completeness.errors import UserError
+
 RETRIES = 8
 LONGEST_WAIT_SECONDS = 120
 
@@ -18,6 +20,10 @@ class Passing(OSError):
     def __init__(self, message: object, seconds: int = 0) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+class TooLarge(UserError):
+    """An answer is above the limit that its request was given."""
 
 
 def retrying(retries: int) -> Retrying:

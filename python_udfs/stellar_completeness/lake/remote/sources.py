@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from stellar_completeness.chain.networks import name_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.data_lake import DataLake
 from stellar_completeness.lake.remote.keys import FIRST_EXPORTED_LEDGER, KeyLayout
-from stellar_completeness.lake.remote.rpc import Rpc
 from stellar_completeness.lake.remote.store import Store
 
 RPC_PREFIX = "rpc+"
@@ -26,24 +24,20 @@ class Source(Protocol):
         """`wanted`, less the ledgers that are known to lie past its end."""
 
     def requests(self, wanted: range) -> Iterator[range]:
-        """`wanted`, cut into what one `fetch` takes."""
+        """The ledgers of each `fetch` that it takes to cover `wanted`."""
 
-    def fetch(self, ledgers: range) -> list[bytes]:
-        """Objects that hold these ledgers, or none if the source lacks them. A failure raises."""
+    def fetch(self, ledgers: range, limit: int) -> bytes | None:
+        """An input that holds these ledgers, or None if the source lacks them. A failure raises."""
+
+    def has(self, ledger: int) -> bool: ...
 
 
 def open_source(location: str, retries: int, is_signed: bool, layout: KeyLayout | None) -> Source:
     if location.startswith(f"{RPC_PREFIX}http"):
+        from stellar_completeness.lake.remote.rpc import Rpc
+
         return Rpc(Address(location.removeprefix(RPC_PREFIX)), retries)
     return DataLake(Store(Address(location), retries, is_signed), layout)
-
-
-def check_network(source: Source, passphrase: str) -> None:
-    if source.passphrase and source.passphrase != passphrase:
-        raise UserError(
-            f"{source.address} holds the network {name_of(source.passphrase)!r}, "
-            f"not {name_of(passphrase)!r}. Check --network and --lake."
-        )
 
 
 def choose_range(
