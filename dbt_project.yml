@@ -1,5 +1,5 @@
 name: stellar_completeness
-version: 0.1.0
+version: 0.2.0
 profile: stellar_completeness
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 
@@ -9,12 +9,10 @@ flags:
 models:
   stellar_completeness:
     +materialized: working_table
-
-seeds:
-  stellar_completeness:
-    curated_contracts:
-      +pre-hook: "{{ stellar_completeness.hold_lease() }}"
-      +column_types: {source: text, contract_id: text, role: text}
+    staging:
+      +materialized: working_view
+    facts:
+      +materialized: kept
 
 on-run-end:
-  - "{{ stellar_completeness.print_verdicts(results) }}{{ stellar_completeness.release_lease() }}"
+  - "{{ stellar_completeness.end_run(results) }}"

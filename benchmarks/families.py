@@ -56,8 +56,8 @@ FAMILIES = {
     "aquarius": Family(
         "swaps", "decode_events", _events("aquarius", "pool", "topic_0_sym = 'trade'"), *TRADE
     ),
-    "soroswap": Family("swaps", "decode_operations", _groups("soroswap", "topic_0_sym = ''"), *TRADE),
-    "plugin": Family("swaps", "decode_operations", _groups("plugin", "topic_0_sym = 'trade'"), *TRADE),
+    "soroswap": Family("swaps", "decode_event_groups", _groups("soroswap", "topic_0_sym = ''"), *TRADE),
+    "plugin": Family("swaps", "decode_event_groups", _groups("plugin", "topic_0_sym = 'trade'"), *TRADE),
     "soroswap-router": Family(
         "swaps",
         "decode_calls",

@@ -3,9 +3,11 @@
 {% macro duckdb_forms() %}
     {{ return({
         'hex': 'lower(hex({0}))',
+        'position': 'strpos({0}, {1})',
         'from_base64': 'from_base64({0})',
         'no_bytes': "cast('' as blob)",
         'null_bytes': 'cast(null as blob)',
+        'literal_bytes': "unhex('{0}')",
         'first_bytes': '({0})[1:{1}]',
         'inner_bytes': '({0})[{1} + 1:-{2} - 1]',
         'xdr_type': "coalesce(try_cast('0x' || hex(({0})[1:4]) as bigint), -1)",
@@ -28,8 +30,10 @@
         'digest': 'cast(sum({0}) % 1152921504606846976 as bigint)',
         'key_hash': 'hash({0})',
         'udf': 'stellar_{0}',
-        'read_once': 'materialized',
+        'row_json': 'cast(to_json({0}) as text)',
         'parameter': '${0}',
+        'is_number': "regexp_matches({0}, '^-?[0-9]{{1,18}}$')",
+        'each_listed': "unnest(string_split({0}, ','))",
         'among_numbers': "{0} in (select cast(unnest(string_split({1}, ',')) as bigint))",
         'among_texts': "{0} in (select unnest(string_split({1}, ',')))",
         'before_write': '',
@@ -48,6 +52,7 @@
         'from_base64': "decode({0}, 'base64')",
         'no_bytes': "cast('' as bytea)",
         'null_bytes': 'cast(null as bytea)',
+        'literal_bytes': "decode('{0}', 'hex')",
         'first_bytes': 'substring({0}, 1, {1})',
         'inner_bytes': 'substring({0}, {1} + 1, greatest(length({0}) - {1} - {2}, 0))',
         'xdr_type': "coalesce(cast(cast('x' || lpad(nullif(\n        encode(substring({0}, 1, 4), 'hex'),\n        ''), 16, '0') as bit(64)) as bigint), -1)",
@@ -63,8 +68,10 @@
         'quick_hash': '(hashtextextended({0}, 0) & 1152921504606846975)',
         'key_hash': 'row({0})',
         'udf': 'stellar_udfs.stellar_{0}',
+        'is_number': "{0} ~ '^-?[0-9]{{1,18}}$'",
+        'each_listed': "unnest(string_to_array({0}, ','))",
         'among_numbers': "{0} = any(cast(string_to_array({1}, ',') as bigint[]))",
-        'among_texts': "{0} = any(string_to_array({1}, ','))",
+        'among_texts': "{0} in (select unnest(string_to_array({1}, ',')))",
         'before_write': "select pg_advisory_xact_lock_shared(hashtext('{0}'), hashtext('{1}'));"
             ~ " set local row_security = off; set local enable_nestloop = off; set local jit = off; set local work_mem = '128MB';"
             ~ " set local timezone = 'UTC'; set local bytea_output = 'hex'; set local extra_float_digits = 3;\n",
@@ -82,6 +89,7 @@
 {% macro clickhouse_forms() %}
     {% set storage = 'engine = MergeTree order by tuple() settings add_minmax_index_for_numeric_columns = 1' %}
     {{ return({
+        'position': 'position({0}, {1})',
         'from_base64': 'base64Decode({0})',
         'no_bytes': "''",
         'null_bytes': 'cast(null as Nullable(String))',
@@ -106,8 +114,11 @@
         'digest': 'toInt64(sum(toUInt64({0})) % 1152921504606846976)',
         'key_hash': 'cityHash64({0})',
         'parameter': '{{p{0}:String}}',
-        'among_numbers': "{0} in (select toInt64(arrayJoin(splitByChar(',', {1}))))",
-        'among_texts': "{0} in (select arrayJoin(splitByChar(',', {1})))",
+        'row_json': "formatRowNoNewline('JSONEachRow', {0}.*)",
+        'is_number': "match({0}, '^-?[0-9]{{1,18}}$')",
+        'each_listed': "arrayJoin(splitByChar(',', coalesce({0}, '')))",
+        'among_numbers': "{0} in (select toInt64OrZero(arrayJoin(splitByChar(',', coalesce({1}, '')))))",
+        'among_texts': "{0} in (select arrayJoin(splitByChar(',', coalesce({1}, ''))))",
         'before_write': '/* a write to {0} by {1} */ ',
         'create_table': 'create or replace table {0} ' ~ storage ~ ' as\n{1}',
         'create_absent_table': 'create table if not exists {0} ' ~ storage ~ ' as\n{1}',

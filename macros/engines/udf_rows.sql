@@ -14,10 +14,12 @@
         {%- endfor %}
     from (
         select
-            {%- if keep %}
-            {{ keep | join(', ') }},
-            {%- endif %}
-            unnest(stellar_{{ udf }}({{ arguments | join(', ') }})) as udf_row
+            {%- for column in keep %}
+            {{ column }},
+            {%- endfor %}
+            unnest(stellar_{{ udf }}(
+                {{ arguments | join(', ') }}
+            )) as udf_row
         from {{ relation }}
     ) as called
 {%- endmacro %}
@@ -28,7 +30,7 @@
         {{ column }},
         {%- endfor %}
         {%- for column in columns %}
-        tupleElement(udf_row, '{{ column }}') as {{ column }}{{ ',' if not loop.last }}
+        tupleElement(udf_row, '{{ column | trim('"') }}') as {{ column }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ relation }}
     array join stellar_{{ udf }}({{ arguments | join(', ') }}) as udf_row

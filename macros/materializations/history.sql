@@ -1,15 +1,16 @@
-{# A table that every run appends to. Nothing removes its rows, not even --full-refresh, unless its model says
-   that it `keeps_latest_run_only`, or the run that wrote them was one cycle of --follow. #}
+{# A table that every run appends to. --full-refresh removes none of its rows. #}
 {% materialization history, default %}
     {% do start_model() %}
     {% do require_whole_run() %}
+    {% do stop('A run with look_at lists rows, and publishes nothing. Select only the models that it needs.') if plan().look_at %}
+    {% do store_compiled_sql() if model.name == 'snapshot_history' %}
     {% if load_cached_relation(this) is none %}
         {% do create_lasting_table(this, sql) %}
     {% else %}
         {% do migrate(config.meta_get('added_columns', {})) %}
         {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
     {% endif %}
-    {% do publish() if model.name == 'snapshot_history' %}
+    {% do forget_old_runs() if model.name == 'snapshot_history' %}
     {{ return(finish_model('table')) }}
 {% endmaterialization %}
 
@@ -17,18 +18,49 @@
 
 {# A later format only adds columns, at the end. In earlier rows they are null. #}
 {% macro migrate(added_columns) %}
-    {% set held = run_query('select * from ' ~ this ~ ' limit 0').column_names %}
-    {% set newest = run_query('select max(format_version) from ' ~ this)[0][0] if 'format_version' in held else none %}
+    {% set newest = run_query('select max(format_version) from ' ~ this)[0][0] %}
     {% if newest and newest > history_format_version() %}
         {% do stop(this ~ ' has history format ' ~ newest ~ ', from a newer release. Upgrade stellar-completeness.') %}
     {% endif %}
+    {% set held = columns_of(this) if added_columns and newest != history_format_version() else added_columns %}
     {% for name, type in added_columns.items() if name not in held %}
         {% do write_sql('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ ('Nullable(' ~ type ~ ')' if target.type == 'clickhouse' else type)) %}
+        {% do adapter.commit() %}
     {% endfor %}
-    {% do adapter.commit() if added_columns | reject('in', held) | list %}
 {% endmacro %}
 
-{# A history table as earlier runs left it, or none. #}
-{% macro earlier(name) %}
-    {{ return(load_cached_relation(beside(name)) if execute else none) }}
+{% macro columns_of(relation) %}
+    {{ return(run_query('select * from ' ~ relation ~ ' limit 0').column_names) }}
+{% endmacro %}
+
+{# The SQL of a verdict is kept with it, since the next run overwrites dbt's compiled files whether or not it finishes. #}
+{% macro store_compiled_sql() %}
+    {% set texts = run_state().sql | items | list %}
+    {% for target in plan().targets %}
+        {% do texts.extend([('expected/' ~ target.source ~ ' in ' ~ target.entry, target.expected_sql), ('served/' ~ target.source ~ ' in ' ~ target.entry, target.served_sql)]) %}
+    {% endfor %}
+    {% set table = beside('int_completeness__compiled_sql') %}
+    {% do create_lasting_table(table, no_rows({'run_id': 'text', 'name': 'text', 'statement': 'text'}), 'create_absent_table') %}
+    {% set rows = [] %}
+    {% for name, text in texts %}{% do rows.append("('" ~ invocation_id ~ "', " ~ text_literal(name) ~ ', ' ~ text_literal(text) ~ ')') %}{% endfor %}
+    {% do write_sql('insert into ' ~ table ~ ' values ' ~ rows | join(',\n')) %}
+{% endmacro %}
+
+{# Carried findings and SQL are needed only for the latest verdict, and for a reader who is still at the one before.
+   Of runs that follow each other, the last hundred are kept, and only the facts of their window. #}
+{% macro forget_old_runs() %}
+    {% do run_state().update({'is_published': true}) %}
+    {% set newest = run_query('select max(run_number) from ' ~ this)[0][0] | int %}
+    {% for name in ['int_completeness__compiled_sql', 'int_completeness__carried_findings'] if newest > 2 %}
+        {% do delete_rows(beside(name), 'run_id not in (select run_id from ' ~ this ~ ' where run_number >= ' ~ (newest - 1) ~ ')') %}
+    {% endfor %}
+    {% if plan().is_following and newest % 10 == 0 %}
+        {% set is_old = 'is_followed and run_number <= ' ~ (newest - 100) %}
+        {% for name in ['finding_history', 'run_records'] %}
+            {% do delete_rows(beside(name), 'run_id in (select run_id from ' ~ this ~ ' where ' ~ is_old ~ ') or run_id not in (select run_id from ' ~ this ~ ')') %}
+        {% endfor %}
+        {% do delete_rows(this, is_old) %}
+        {% set first = run_query('select first_ledger from ' ~ beside('int_completeness__run'))[0][0] | int %}
+        {% do drop_facts(run_state().kept, [{'part': none, 'runs': [[0, first - 1]]}]) %}
+    {% endif %}
 {% endmacro %}

@@ -1,7 +1,7 @@
-{# A table that only this project's later models read, so it is rebuilt in place. #}
+{# A table that each run rebuilds in place. #}
 {% materialization working_table, default %}
     {% do start_model() %}
-    {% do write_sql(form('create_table', this, sql)) %}
+    {% do replace_rows() %}
     {% do require_bounds(this) if config.meta_get('holds_bounds') %}
     {{ return(finish_model('table')) }}
 {% endmaterialization %}
@@ -20,14 +20,19 @@
         {{ return({'relations': []}) }}
     {% endif %}
     {% do start_model() %}
-    {% if target.type == 'postgres' %}
+    {% do replace_rows() %}
+    {{ return(finish_model('table')) }}
+{% endmaterialization %}
+
+{# Postgres drops no table under a view, and users may have built views on the documented tables. #}
+{% macro replace_rows() %}
+    {% if target.type == 'postgres' and '__' not in model.name %}
         {% do write_sql(form('create_absent_table', this, none_of(sql))) %}
         {% do write_sql('delete from ' ~ this ~ '; insert into ' ~ this ~ '\n' ~ sql) %}
     {% else %}
         {% do write_sql(form('create_table', this, sql)) %}
     {% endif %}
-    {{ return(finish_model('table')) }}
-{% endmaterialization %}
+{% endmacro %}
 
 {% macro start_model() %}
     {% do stop('This command only compiles, and builds nothing.') if plan().purpose == 'compile' %}
@@ -46,9 +51,8 @@
 {% macro drop_inner_views() %}
     {% set views = graph.nodes.values() | selectattr('package_name', 'eq', 'stellar_completeness')
         | selectattr('config.materialized', 'eq', 'working_view') if execute and target.type == 'postgres' else [] %}
-    {% set inner = views | map(attribute='relation_name') | select('ne', none) | list %}
     {% set names = [] %}
-    {% for name in inner if '_completeness__' in name %}{% do names.append(name) %}{% endfor %}
+    {% for view in views if '__' in view.name %}{% do names.append(view.relation_name) %}{% endfor %}
     {% do write_sql('drop view if exists ' ~ names | join(', ')) if names %}
     {{ return('') }}
 {% endmacro %}

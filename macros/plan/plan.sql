@@ -2,7 +2,7 @@
    that sources and layouts are defined once, beside the decoders. Making it changes nothing. #}
 {% macro plan() %}
     {% if not execute %}
-        {{ return({'lake': {}, 'served': {}, 'controls': {}, 'selects': {}}) }}
+        {{ return({'lake': {}, 'served': {}, 'controls': {}, 'selects': {}, 'needs': [], 'targets': []}) }}
     {% endif %}
     {% set state = run_state() %}
     {% if 'plan' not in state %}
@@ -11,21 +11,23 @@
         {% for _ in range(1000) if 'plan' not in state %}
             {% set answer = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
             {% do stop(answer.error) if answer.error %}
-            {% if answer.question %}
-                {% do request.answers.update({answer.question: run_query(answer.question).rows | map('list') | list}) %}
-            {% else %}
-                {% do state.update({'plan': answer}) %}
-            {% endif %}
+            {% do request.answers.update({answer.select: run_query(answer.select).rows | map('list') | list}) if answer.select %}
+            {% for name in answer.vars %}{% do request.vars.update({name: toyaml(var(name))}) %}{% endfor %}
+            {% do state.update(answer) if answer.plan %}
         {% endfor %}
     {% endif %}
     {{ return(state.plan) }}
 {% endmacro %}
 
+{# A select of constants: one of the tables of what this run was told. #}
+{% macro told(name) %}
+    {{ return(plan().selects.get(name, '') | indent(4)) }}
+{% endmacro %}
+
 {% macro plan_request() %}
     {% set is_own_project = project_name == 'stellar_completeness' %}
     {% set declared = adapter.config.vars.to_dict() %}
-    {% set given = dict(declared, **declared.get('stellar_completeness', {})) %}
-    {% do given.update(adapter.config.cli_vars) %}
+    {% set command_line_names = adapter.config.cli_vars | list %}
     {% set models = {} %}
     {% for node in graph.nodes.values() if node.name in served_models() and node.resource_type != 'test' %}
         {% do models.update({node.name: node.schema ~ '.' ~ node.alias}) %}
@@ -39,7 +41,9 @@
         'schema': target.schema,
         'address': '' if target.type == 'duckdb' else target.host ~ ':' ~ target.port ~ '/' ~ (target.database ~ '.' if target.type == 'postgres' else ''),
         'purpose': 'compile' if not is_running else 'side_check' if is_side_check else 'verdict',
-        'vars': toyaml(given),
+        'var_names': declared | list + declared.get('stellar_completeness', {}) | list + command_line_names,
+        'command_line_names': command_line_names,
+        'vars': {},
         'is_own_project': is_own_project,
         'fixtures': adapter.config.project_root ~ '/seeds/fixtures' if is_own_project and target.name == 'demo' and target.type == 'duckdb' else none,
         'models': models,

@@ -26,24 +26,24 @@
             'event_count': ('bigint', 'soroban_event_count'),
             'trade_count': ('bigint', 'classic_trade_effect_count'),
         }),
-        'stellar_lake_transactions': dict(shared, table='transactions', is_read=has_operations, key=['tx_index'],
+        'stellar_lake_transactions': dict(shared, table='transactions', counted='transactions', is_read=has_operations, key=['tx_index'],
             reads=['tx_index', 'tx_hash', 'successful'], columns={
             'tx_index': ('bigint', 'tx_index'),
             'tx_hash': ('text', 'tx_hash'),
             'is_successful': ('boolean', 'cast(successful as integer) = 1'),
         }),
-        'stellar_lake_operations': dict(shared, table='operations', is_read=has_operations, key=['tx_index', 'op_index'],
+        'stellar_lake_operations': dict(shared, table='operations', counted='operations', is_read=has_operations, key=['tx_index', 'op_index'],
             reads=['tx_index', 'tx_hash', 'op_index', 'op_type', 'source_account', 'body_xdr'], columns=dict(operation,
             tx_index=('bigint', 'tx_index'),
             operation_type=('text', 'op_type'),
             operation_source=('text', 'source_account' if 'trades' in needs else 'null'),
             body_xdr=('text', "case when op_type = 'OperationTypeInvokeHostFunction' then body_xdr end" if 'calls' in needs else 'null'),
         )),
-        'stellar_lake_operation_results': dict(shared, table='operation_results', is_read=has_operations, key=['tx_hash', 'op_index'],
+        'stellar_lake_operation_results': dict(shared, table='operation_results', counted='results', is_read=has_operations, key=['tx_hash', 'op_index'],
             reads=['tx_hash', 'op_index', 'result_xdr'], columns=dict(operation,
             result_xdr=('text', 'result_xdr' if 'trades' in needs else 'null'),
         )),
-        'stellar_lake_contract_events': dict(shared, table='contract_events', is_read='events' in needs, key=['tx_hash', 'op_index', 'event_index'],
+        'stellar_lake_contract_events': dict(shared, table='contract_events', counted='events', is_read='events' in needs, key=['tx_hash', 'op_index', 'event_index'],
             reads=['tx_hash', 'op_index', 'event_index', 'contract_id', 'topics_xdr', 'data_xdr'], columns=dict(operation,
             event_index=('bigint', 'event_index'),
             contract_id=('text', 'contract_id'),
@@ -51,7 +51,7 @@
             data_xdr=('null_bytes', form('from_base64', 'data_xdr')),
         )),
         'stellar_lake_ledger_entry_changes': dict(shared, table='ledger_entry_changes', key=['tx_hash', 'op_index', 'change_index'],
-            is_read='changed_keys' in needs and plan().targets | length > 0, condition="entry_type = 'contract_data' and op_index >= 0",
+            is_read=plan().reads_changed_keys, condition="entry_type = 'contract_data' and op_index >= 0",
             reads=['tx_hash', 'op_index', 'change_index', 'change_type', 'entry_type', 'key_xdr', 'entry_xdr'], columns=dict(operation,
             change_index=('bigint', 'change_index'),
             change_type=('text', 'change_type'),
@@ -94,7 +94,7 @@
 {% macro lake_table(copy) %}
     {% set found = plan().lake.tables.get(copy.table) %}
     {% if plan().purpose == 'compile' and not found %}
-        {{ return(source('lake', 'ledgers').incorporate(path={'schema': plan().lake.name or 'lake', 'identifier': copy.table})) }}
+        {{ return('lake.' ~ copy.table) }}
     {% elif not found %}
         {% do stop('The lake ' ~ plan().lake.name ~ ' has no table ' ~ copy.table ~ ' that this user may read. Its format was taken to be '
             ~ plan().lake.format ~ '; if that is wrong, set --lake-format.') %}
@@ -175,13 +175,21 @@
 
 {# What a staging model reads for one of the lake's tables: the copy, or the relation that Python has staged. #}
 {% macro staged(lake_source, streamed=none) %}
-    {{ return(refilled(lake_source.identifier if plan().lake.is_staged_in_sql else 'stellar_staged_' ~ streamed) if execute else '') }}
+    {% if not execute or model.resource_type == 'unit_test' %}
+        {{ return(lake_source) }}
+    {% endif %}
+    {{ return(refilled(lake_source.identifier if plan().lake.is_staged_in_sql else 'stellar_staged_' ~ streamed)) }}
+{% endmacro %}
+
+{# The spans of the batch, with the parts that each lacks. #}
+{% macro batch_spans() %}
+    {{ return(refilled('stellar_batch') if execute else '') }}
 {% endmacro %}
 
 {# The table of the batch's spans, and those that its rows are copied to, start each run empty. #}
 {% macro prepare_staging() %}
     {% if execute and plan().purpose != 'compile' %}
-        {% do write_sql(form('create_table', beside('stellar_batch'), plan().selects.no_spans)) %}
+        {% do write_sql(form('create_table', beside('stellar_batch'), told('no_spans'))) %}
         {% do create_empty_copies() if plan().lake.is_staged_in_sql %}
     {% endif %}
     {{ return('') }}

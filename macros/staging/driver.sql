@@ -29,13 +29,23 @@
 {% materialization second_look, default %}
     {% do start_model() %}
     {% set work = planned_work(ledgers_to_look_at()) %}
-    {% do create_lasting_table(this, none_of(sql) if work.staged_count else no_expected_details()) %}
+    {% do create_lasting_table(this, no_rows(expected_columns())) %}
     {% call each_batch(work, 'Reading the ledgers that differ') %}
         {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
         {% do keep_staged() if plan().look_at is number %}
     {% endcall %}
     {{ return(finish_model('table')) }}
 {% endmaterialization %}
+
+{% macro ledgers_to_look_at() -%}
+    {%- set detailed = '(select distinct ledger_sequence from ' ~ ref('int_completeness__differing_ledgers') ~ ' where is_detailed) as detailed' -%}
+    {{ plan_batches(
+        no_rows({'line': 'text'}),
+        "select concat(ledger_sequence, ' ', ledger_sequence, ' 1000') as line from " ~ detailed,
+        no_rows({'line': 'text'}),
+        is_second_look=true,
+    ) }}
+{%- endmacro %}
 
 {# Announcements come before decoding, so that a pool's first events are decoded. #}
 {% macro checks_in_order() %}

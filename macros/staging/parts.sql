@@ -6,13 +6,12 @@ data_keys as (
         spans.span_first as span_first,
         spans.span_last as span_last,
         concat(
-            max(secret.secret_name), ' ', max(run.passphrase), ' ', max(case when run.has_hash_proof then 1 else 0 end), ' ',
+            max(run.secret_name), ' ', max(run.passphrase), ' ', max(case when run.has_hash_proof then 1 else 0 end), ' ',
             max(run.range_size), ' ', {{ form('digest', form('row_hash', 'pieces.change_key')) }}
         ) as data_key
     from spans
     inner join {{ ref('int_completeness__lake_pieces') }} as pieces on spans.range_start = pieces.range_start
     cross join {{ ref('int_completeness__run') }} as run
-    cross join {{ ref('int_completeness__secret') }} as secret
     where pieces.first_ledger <= spans.span_last and pieces.last_ledger >= spans.span_first
     group by spans.span_first, spans.span_last
 ),
@@ -47,20 +46,29 @@ called_keys as (
 ),
 
 decoded_parts as (
-    select source, part, part_key from {{ ref('int_completeness__targets') }}
+    select source, part, part_key, first_ledger, last_ledger from {{ ref('int_completeness__targets') }}
     union all
-    select distinct source, concat(source, '/') as part, '' as part_key from {{ ref('int_completeness__targets') }}
+    select source, concat(source, '/'), {{ form('ordered_text', 'part_key', ' ', 'part') }}, first_ledger, last_ledger
+    from {{ ref('int_completeness__targets') }}
+    group by source, first_ledger, last_ledger
+),
+
+possible_parts as (
+    select
+        spans.span_first as span_first,
+        decoded_parts.source as source,
+        decoded_parts.part as part,
+        decoded_parts.part_key as part_key
+    from spans
+    cross join decoded_parts
+    where spans.span_first between decoded_parts.first_ledger and decoded_parts.last_ledger
 ),
 
 wanted_parts as (
     select
         spans.span_first as span_first,
         'lake' as part,
-        concat(
-            run.staging_key, case when spans.span_first < run.first_whole_ledger then ' headers ' else ' whole ' end,
-            case when run.keeps_every_header then 'every ' else 'edges ' end,
-            case when spans.span_first >= run.first_sighted_ledger then 'sighted ' else '' end, coalesce(factory_key, 0)
-        ) as part_key
+        concat(run.staging_key, ' ', coalesce(factory_key, 0)) as part_key
     from spans
     cross join {{ ref('int_completeness__run') }} as run
     cross join (
@@ -69,21 +77,18 @@ wanted_parts as (
     ) as listed
     union all
     select
-        spans.span_first as span_first,
-        decoded_parts.part as part,
+        possible_parts.span_first as span_first,
+        possible_parts.part as part,
         concat(
-            decoded_parts.part_key, ' ', coalesce(called_keys.called_key, gate_keys.gate_key, 0),
+            possible_parts.part_key, ' ', coalesce(called_keys.called_key, gate_keys.gate_key, 0),
             case when scopes.takes_all_contracts then ' all' else '' end,
             case when scopes.takes_contract_events_only then ' contract' else '' end
         ) as part_key
-    from spans
-    cross join scopes
-    inner join decoded_parts on scopes.source = decoded_parts.source
-    left join gate_keys on spans.span_first = gate_keys.span_first and scopes.source = gate_keys.source
+    from possible_parts
+    inner join scopes on possible_parts.source = scopes.source
+    left join gate_keys on possible_parts.span_first = gate_keys.span_first and scopes.source = gate_keys.source
     left join called_keys on scopes.source = called_keys.source
-    where
-        spans.span_first between scopes.projected_from_ledger and scopes.tip_ledger
-        and (gate_keys.gate_key is not null or not scopes.has_gate)
+    where gate_keys.gate_key is not null or not scopes.has_gate
 )
 {%- endmacro %}
 
@@ -92,6 +97,16 @@ wanted_parts as (
 select distinct listed.source as source, listed.role as role, listed.contract_id as contract_id
         from {{ ref('int_completeness__listed_contracts') }} as listed
         where listed.is_factory
+{%- endmacro %}
+
+{# A table of kept facts, as the model `staging` leaves it. #}
+{% macro after_staging(facts) %}
+    {% do ref('int_completeness__staging') %}
+    {{ return(ref('int_completeness__' ~ facts)) }}
+{% endmacro %}
+
+{% macro keyed_hash(text) -%}
+    {{ form('row_hash', 'concat(\n            (select keys.secret from ' ~ ref('int_completeness__secret') ~ ' as keys), ' ~ text ~ '\n        )') }}
 {%- endmacro %}
 
 {# A condition on a kept fact: that it is of a span which this run has staged or found unchanged. #}
@@ -103,7 +118,7 @@ select distinct listed.source as source, listed.role as role, listed.contract_id
 {# A select of the digests that this run's parts have kept. Other parts' may be of an older layout or gate. #}
 {% macro current_digests() -%}
     select digests.*
-    from {{ ref('int_completeness__expected_digests') }} as digests
+    from {{ after_staging('expected_digests') }} as digests
     inner join {{ ref('int_completeness__scopes') }} as scopes on digests.source = scopes.source
     where
         scopes.is_judged and digests.span_first between scopes.projected_from_ledger and scopes.tip_ledger

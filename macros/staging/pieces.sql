@@ -83,3 +83,26 @@ group by held.range_start, held.first_ledger, held.last_ledger, held.weight
     from system.tables
     where {{ in_lake }} and name in ('{{ lake.tables | join("', '") }}')
 {%- endmacro %}
+
+{# A select of (witness, first_ledger, last_ledger, closed_at): where the lake ends, and the last ledger that closed
+   before the window of --since. Python says so for the lakes that it stages. #}
+{% macro lake_witnesses(lake_source) -%}
+{%- if plan().lake.is_staged_in_sql -%}
+    {%- set ledgers = lake_copies()[lake_source.identifier] -%}
+    select
+        'lake' as witness,
+        cast(null as bigint) as first_ledger,
+        cast(max({{ ledgers.ledger }}) as bigint) as last_ledger,
+        cast(max({{ ledgers.closed_at }}) as bigint) as closed_at
+    from {{ lake_table(ledgers) }}
+    where {{ ledgers.ledger }} = (select max({{ ledgers.ledger }}) from {{ lake_table(ledgers) }})
+    {%- if plan().since_time %}
+    union all
+    select 'since', cast(max({{ ledgers.ledger }}) as bigint), null, null
+    from {{ lake_table(ledgers) }}
+    where {{ ledgers.closed_at }} < {{ plan().since_time }}
+    {%- endif %}
+{%- else -%}
+    {{ told('lake_witnesses') }}
+{%- endif -%}
+{%- endmacro %}

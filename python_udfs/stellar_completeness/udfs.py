@@ -9,18 +9,32 @@ from importlib import import_module
 
 import pyarrow as pa
 
+from stellar_completeness.decoders.ledger.rows import row_type
+from stellar_completeness.decoders.protocols import ledger, sdex
+
 TEXT, BYTES, INTEGER, BOOLEAN = pa.string(), pa.binary(), pa.int64(), pa.bool_()
+BYTE_ARRAYS = pa.list_(BYTES)
 
 
 def rows(**columns: pa.DataType) -> pa.DataType:
     return pa.list_(pa.struct(columns))
 
 
+def texts(*names: str) -> dict[str, pa.DataType]:
+    return dict.fromkeys(names, TEXT)
+
+
 # `event_position` is 0 for a single event, and for a group the `event_index` of the event that the row
 # belongs to. `item_index` numbers the rows that one event or result fans out to.
-DECODED_ROWS = rows(
-    row_kind=TEXT, event_position=INTEGER, item_index=INTEGER, problem=TEXT, field_values=pa.list_(TEXT)
-)
+DECODED = {
+    "row_kind": TEXT,
+    "event_position": INTEGER,
+    "item_index": INTEGER,
+    "problem": TEXT,
+    "field_values": pa.list_(TEXT),
+}
+_TRANSACTION = {"envelope_xdr": BYTES, "result_xdr": BYTES}
+_APPLIED = {**texts("wanted_columns", "passphrase"), **_TRANSACTION, "events_xdr": BYTES}
 
 
 @dataclass(frozen=True)
@@ -30,25 +44,15 @@ class Udf:
     arguments: dict[str, pa.DataType]
     returns: pa.DataType
 
+    @property
+    def sql_name(self) -> str:
+        return f"stellar_{self.name}"
+
     def __call__(self, *columns: pa.Array | pa.ChunkedArray) -> pa.Array:
         """Run the function of this name in `module`, which is imported at the first call."""
         function = getattr(import_module(f"stellar_completeness.{self.module}"), self.name)
         arrays = [_plain(column, kind) for column, kind in zip(columns, self.arguments.values(), strict=True)]
         return function(*arrays)
-
-    def description(self) -> dict[str, dict[str, str]]:
-        """The types of its arguments and of the rows it returns, for macros that write its call."""
-        columns = self.returns.value_type if pa.types.is_list(self.returns) else ()
-        return {
-            "arguments": {name: _type_name(kind) for name, kind in self.arguments.items()},
-            "columns": {column.name: _type_name(column.type) for column in columns},
-        }
-
-
-def _type_name(kind: pa.DataType) -> str:
-    if pa.types.is_list(kind):
-        return _type_name(kind.value_type) + "[]"
-    return {TEXT: "text", BYTES: "bytes", INTEGER: "integer", BOOLEAN: "boolean"}[kind]
 
 
 def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
@@ -57,139 +61,123 @@ def _plain(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
     return column if column.type == kind else column.cast(kind)
 
 
+# Compiled layouts call these.
+LAYOUT_UDFS = (
+    Udf("calculate", "layouts.sql.functions", texts("sign", "one", "other"), TEXT),
+    Udf("convert", "layouts.sql.functions", texts("conversion", "given"), TEXT),
+    Udf("own_asset", "layouts.sql.functions", texts("passphrase", "contract_id", "asset"), TEXT),
+    Udf("value_at", "decoders.parts", texts("xdr", "path", "form"), TEXT),
+)
+
 UDFS = (
-    # Settings (JSON) in; the catalogue, layout and inputs of the run (JSON) out.
-    Udf("plan_run", "planning.plan", {"settings": TEXT}, TEXT),
-    # Each Parquet file of a lake folder: the ledgers it holds, and a key that changes when the file does.
+    *LAYOUT_UDFS,
+    # Planning. Requests and answers are JSON.
+    Udf("plan_run", "planning.plan", texts("request"), TEXT),
     Udf(
-        "list_lake_files",
-        "planning.lake_files",
-        {"folder": TEXT},
-        rows(first_ledger=INTEGER, last_ledger=INTEGER, change_key=TEXT),
+        "plan_batches",
+        "planning.batches",
+        {**texts("request", "passphrase"), "first_whole": INTEGER, **texts("factories", "cuts", "pieces", "kept")},
+        TEXT,
     ),
-    # A number or time of a served CSV file, in the spelling that SQL can cast. Fails if it is ambiguous.
-    Udf("read_cells", "served.cells", {"kind": TEXT, "cell": TEXT, "delimiter": TEXT, "place": TEXT}, TEXT),
+    Udf("next_batch", "staging.handover", texts("nothing"), TEXT),
+    Udf(
+        "list_lake_pieces",
+        "planning.lakes",
+        dict.fromkeys(("range_size", "lowest", "highest"), INTEGER),
+        rows(range_start=INTEGER, first_ledger=INTEGER, last_ledger=INTEGER, change_key=TEXT),
+    ),
+    Udf(
+        "list_curated_contracts",
+        "planning.selects",
+        texts("network"),
+        rows(**texts("source", "contract_id", "role")),
+    ),
+    Udf("new_secret", "planning.selects", texts("nothing"), TEXT),
     # A shape is its topics' and body's ScVal type numbers ("15,18,18"), and the XDR of the first two
     # topics where their text is part of the shape. One row describes it, with a null source; one more
-    # follows for each source and role that matches it. `suggests_child`: that source's children emit
-    # it, and it is no mere token event. `is_shared`: another protocol declares it too.
+    # follows for each source and role that matches it.
     Udf(
         "recognize_shapes",
         "decoders.recognition",
         {"topic_types": TEXT, "topic_0": BYTES, "topic_1": BYTES, "body_type": INTEGER},
-        rows(description=TEXT, source=TEXT, role=TEXT, suggests_child=BOOLEAN, is_shared=BOOLEAN),
+        rows(**texts("description", "source", "role"), is_named=BOOLEAN, is_shared=BOOLEAN),
+    ),
+    Udf(
+        "recognize_pools",
+        "decoders.pools",
+        {"topics_xdr": BYTE_ARRAYS, "data_xdr": BYTES},
+        rows(**texts("source", "shape")),
+    ),
+    Udf(
+        "derive_pool",
+        "decoders.pools",
+        texts("passphrase", "source", "contract_id", "emitters"),
+        rows(**texts("factory_id", "tokens")),
     ),
     Udf(
         "decode_events",
         "decoders.udf",
-        {"source": TEXT, "role": TEXT, "topics_xdr": pa.list_(BYTES), "data_xdr": BYTES},
-        DECODED_ROWS,
+        {**texts("source", "role"), "topics_xdr": BYTE_ARRAYS, "data_xdr": BYTES},
+        rows(**DECODED),
     ),
     # One contract's events in one operation, in order. Each entry of `topics_xdr` is one event's topics
     # joined together. `tokens` comes from the gate. `call_xdr` (the OperationBody) and
     # `changed_keys_xdr` (ScVals) are empty unless the source needs the call.
     Udf(
-        "decode_operations",
+        "decode_event_groups",
         "decoders.udf",
         {
-            "source": TEXT,
-            "role": TEXT,
-            "contract_id": TEXT,
-            "tokens": TEXT,
+            **texts("source", "role", "contract_id", "tokens"),
             "event_indexes": pa.list_(INTEGER),
-            "topics_xdr": pa.list_(BYTES),
-            "data_xdr": pa.list_(BYTES),
-            "call_xdr": BYTES,
-            "changed_keys_xdr": pa.list_(BYTES),
+            **{"topics_xdr": BYTE_ARRAYS, "data_xdr": BYTE_ARRAYS},
+            **{"call_xdr": BYTES, "changed_keys_xdr": BYTE_ARRAYS},
         },
-        DECODED_ROWS,
+        rows(**DECODED),
     ),
-    # The calls that one InvokeHostFunction OperationBody makes to one contract.
+    # The calls that one InvokeHostFunction OperationBody makes to one contract, or says that it may.
     Udf(
-        "decode_calls", "decoders.udf", {"source": TEXT, "contract_id": TEXT, "body_xdr": BYTES}, DECODED_ROWS
+        "decode_calls",
+        "decoders.udf",
+        {**texts("source", "contract_id"), "body_xdr": BYTES},
+        rows(**DECODED, is_nested=BOOLEAN),
     ),
-    # The claim atoms of one OperationResult.
-    Udf("decode_trades", "decoders.udf", {"result_xdr": BYTES}, DECODED_ROWS),
-    # The operations of a successful transaction that a family of decoders reads: for "trades", those
-    # whose result holds a claim atom (no body); for "calls", InvokeHostFunction (no result).
+    # These fill only the columns that `wanted_columns` names, between commas.
     Udf(
-        "split_operations",
-        "lake.operations",
-        {"family": TEXT, "envelope_xdr": BYTES, "transaction_result_xdr": BYTES},
-        rows(op_index=INTEGER, operation_source=TEXT, body_xdr=BYTES, result_xdr=BYTES, problem=TEXT),
-    ),
-    # The hash proof. Each gives one row per input row, with a null hash where the bytes are not valid.
-    Udf(
-        "hash_header",
-        "proof.headers",
-        {"header_xdr": BYTES},
-        rows(
-            header_hash=BYTES,
-            header_sequence=INTEGER,
-            header_previous_hash=BYTES,
-            header_close_time=INTEGER,
-            header_protocol_version=INTEGER,
-            result_set_hash=BYTES,
-            problem=TEXT,
-        ),
+        "decode_trades",
+        "decoders.ledger.trades",
+        {"wanted_columns": TEXT, "result_xdr": BYTES},
+        pa.list_(row_type(sdex.COLUMNS)),
     ),
     Udf(
-        "hash_transaction",
-        "proof.transactions",
-        {"passphrase": TEXT, "envelope_xdr": BYTES, "result_xdr": BYTES},
-        rows(envelope_hash=BYTES, has_succeeded=BOOLEAN, call_hash=BYTES, problem=TEXT),
+        "decode_ledgers",
+        "decoders.ledger.ledgers",
+        {"wanted_columns": TEXT, "header_xdr": BYTES, "envelopes_xdr": BYTE_ARRAYS, "results_xdr": BYTE_ARRAYS},
+        pa.list_(row_type(ledger.LEDGER)),
     ),
     Udf(
-        "encode_event",
-        "proof.events",
-        {"contract_id": TEXT, "event_type": INTEGER, "topics_xdr": pa.list_(BYTES), "data_xdr": BYTES},
-        rows(event_xdr=BYTES, problem=TEXT),
+        "decode_transactions",
+        "decoders.ledger.transactions",
+        {"wanted_columns": TEXT, **_TRANSACTION},
+        pa.list_(row_type(ledger.TRANSACTION)),
     ),
-    # These three take items in any order. Their indexes must be 0, 1, 2 and so on, each once.
-    Udf(
-        "hash_result_set",
-        "proof.preimages",
-        {"tx_indexes": pa.list_(INTEGER), "pairs_xdr": pa.list_(BYTES)},
-        rows(digest=BYTES),
-    ),
-    Udf(
-        "hash_call",
-        "proof.preimages",
-        {"return_value_xdr": BYTES, "event_indexes": pa.list_(INTEGER), "events_xdr": pa.list_(BYTES)},
-        rows(digest=BYTES),
-    ),
-    Udf(
-        "undo_backfill",
-        "proof.backfill",
-        {
-            "passphrase": TEXT,
-            "envelope_xdr": BYTES,
-            "call_hash": BYTES,
-            "return_value_xdr": BYTES,
-            "event_indexes": pa.list_(INTEGER),
-            "events_xdr": pa.list_(BYTES),
-        },
-        rows(is_rewritable=BOOLEAN, is_undone=BOOLEAN),
-    ),
+    Udf("decode_event_groups", "decoders.ledger.operations", _APPLIED, pa.list_(row_type(ledger.OPERATION))),
+    Udf("decode_payments", "decoders.ledger.payments", _APPLIED, pa.list_(row_type(ledger.PAYMENT))),
     # The headers of the few checkpoints that anchor a lake with these hashes (in hex), or place its fork.
     Udf(
         "read_archive",
         "proof.archive",
-        {
-            "location": TEXT,
-            "passphrase": TEXT,
-            "ledger_sequences": pa.list_(INTEGER),
-            "ledger_hashes": pa.list_(TEXT),
-        },
+        {**texts("location", "passphrase"), "ledger_sequences": pa.list_(INTEGER), "ledger_hashes": pa.list_(TEXT)},
         rows(ledger_sequence=INTEGER, archive_hash=TEXT),
     ),
-    # JSON as Postgres's jsonb prints it, so that spacing and the order of keys do not count.
-    Udf("canonical_json", "layouts.json_text", {"document": TEXT}, TEXT),
-    # The rows of one read-only statement, as text. `parameter` is bound to `$1` if the statement has one.
+    # The rows of one read-only statement, as text. The last five arguments are its parameters.
     Udf(
-        "query_postgres",
-        "engines.remote_postgres",
-        {"url": TEXT, "statement": TEXT, "parameter": TEXT},
+        "query_served",
+        "served.remote",
+        texts("place", "file_tables", "statement", "secret", "first_place", "last_place", "places", "gate"),
         rows(cells=pa.list_(TEXT)),
     ),
+    # For people to read.
+    Udf("shown_value", "results.values", texts("column_type", "value_text"), TEXT),
+    Udf("shown_key", "results.values", texts("key_columns", "row_text"), TEXT),
+    Udf("printed", "results.console", texts("document"), TEXT),
 )

@@ -7,7 +7,8 @@ FIRST_ESCAPE = 0x10FF00
 # In an array, whose elements are joined by commas: a comma inside an element, and an element that is empty.
 COMMA, EMPTY = chr(FIRST_ESCAPE + ord(",")), chr(FIRST_ESCAPE + 1)
 NUL = chr(FIRST_ESCAPE)
-_ESCAPES = re.compile("[\U0010ff00-\U0010ffff]")
+ANY_ESCAPE = "[\U0010ff00-\U0010ffff]"
+_ESCAPES = re.compile(ANY_ESCAPE)
 _NEEDS_ESCAPE = re.compile("[\0\udc80-\udcff\U0010ff00-\U0010ffff]")
 
 

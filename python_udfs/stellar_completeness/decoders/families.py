@@ -11,7 +11,7 @@ from stellar_completeness.staging.relations import Need
 class Family:
     name: str
     needs: tuple[Need, ...]
-    # A decoder of its own names its UDF, and the inputs in the model `expected_rows` that it is given.
+    # A decoder of its own names its UDF, and the rows that it is given: a macro in decoder_inputs.sql.
     udf: str | None = None
     inputs: str | None = None
 
@@ -25,9 +25,9 @@ FAMILIES = {
         Family("calls", ("calls", "events")),
         Family("sdex", ("trades",), "decode_trades", "trade_results"),
         Family("ledgers", ("transactions",), "decode_ledgers", "whole_ledgers"),
-        Family("transactions", ("transactions",), "decode_transactions", "transactions"),
-        Family("operations", ("transactions", "events"), "decode_operations_of", "transactions"),
-        Family("payments", ("transactions", "events"), "decode_payments", "transactions"),
+        Family("transactions", ("transactions",), "decode_transactions", "whole_transactions"),
+        Family("operations", ("transactions", "events"), "decode_operations", "whole_transactions"),
+        Family("payments", ("transactions", "events"), "decode_payments", "whole_transactions"),
     )
 }
 

@@ -36,7 +36,7 @@ CALL_COLUMNS = {"is_top_level": "boolean", "occurrence": "integer"}
 ADDED_BY_SQL = frozenset(
     {
         *("ledger_sequence", "closed_at", "tx_hash", "tx_index", "op_index", "event_index", "item_index"),
-        *("event_id", "contract_id", "operation_source", "source", "row_kind"),
+        *("event_id", "contract_id", "source", "row_kind", "is_claimed", "problem"),
     }
 )
 _WIDER_TYPE = {

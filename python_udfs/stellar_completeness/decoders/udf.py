@@ -15,7 +15,10 @@ from stellar_completeness.xdr.columns import problems
 
 
 def decode_events(source: pa.Array, role: pa.Array, topics_xdr: pa.Array, data_xdr: pa.Array) -> pa.Array:
-    """A source given as `name:a,b` fills only the columns a and b of its rows, and leaves the rest null."""
+    """A source given as `name:a,b` fills only the columns a and b of its rows, and leaves the rest null.
+
+    Given as `name:ANNOUNCEMENT`, it decodes only the events that announce a contract.
+    """
     offsets, topics = list_parts(_filled(topics_xdr, [b""]))
     decoded = current_decoder().decode(Events(source, role, topics, data_xdr, offsets))
     if not decoded.table.has_python[decoded.kinds].any():
@@ -29,7 +32,7 @@ def decode_events(source: pa.Array, role: pa.Array, topics_xdr: pa.Array, data_x
     )
 
 
-def decode_operations(
+def decode_event_groups(
     source: pa.Array,
     role: pa.Array,
     contract_id: pa.Array,
@@ -90,7 +93,10 @@ def decode_calls(source: pa.Array, contract_id: pa.Array, body_xdr: pa.Array) ->
             rows[owner].append(problem_row(0, problem))
         elif records[owner]:
             rows[owner] += combine(protocols[owner], Operation(contracts[owner], records[owner]))
-    return from_rows(map(_in_order, rows))
+    nested = {(owner, position) for owner, position, call in places if not call.is_top_level}
+    rows = [*map(_in_order, rows)]
+    is_nested = [(owner, row.position) in nested for owner, own in enumerate(rows) for row in own]
+    return from_rows(rows, is_nested=pa.array(is_nested, pa.bool_()))
 
 
 def _add_call(operation: Operation, body: pa.Array, keys: pa.Array | None) -> str | None:

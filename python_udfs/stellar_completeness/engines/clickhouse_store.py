@@ -1,29 +1,23 @@
 """Builds the models in a database of the ClickHouse that holds the lake."""
 
 import os
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import clickhouse_connect
+from clickhouse_connect.driver import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError
 
+from stellar_completeness.engines.introspection import CLICKHOUSE_SETTINGS
 from stellar_completeness.engines.secrets import password_reference
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
 from stellar_completeness.settings.urls import PASSWORD_VARIABLES, ServerUrl
 
-# The first group gives SQL its standard meaning, and a run refuses to start without it.
 SETTINGS = {
-    "join_use_nulls": 1,
-    "aggregate_functions_null_for_empty": 1,
-    "prefer_column_name_to_alias": 1,
-    "cast_keep_nullable": 1,
-    "use_variant_as_common_type": 0,
-    "enable_materialized_cte": 1,
-    "insert_null_as_default": 0,
-    "precise_float_parsing": 1,
-    "async_insert": 0,
+    **CLICKHOUSE_SETTINGS,
     # Our tables are on this server alone, so a shard is sent what it needs of them.
     "prefer_global_in_and_join": 1,
     # A layout of many tables makes long statements.
@@ -59,6 +53,17 @@ class ClickHouseStore:
         }
 
     def query(self, sql: str) -> list[Row]:
+        with self._client() as client:
+            return list(client.query(sql, settings=SETTINGS).named_results())
+
+    def fetch_text(self, statement: str, parameters: Mapping[str, str]) -> list[list[str | None]]:
+        """The rows of one statement that only reads, each value as text."""
+        as_text = f"select * apply(cell -> cast(cell as Nullable(String))) from (\n{statement}\n)"
+        with self._client() as client:
+            return [list(row) for row in client.query(as_text, dict(parameters), SETTINGS).result_rows]
+
+    @contextmanager
+    def _client(self) -> Iterator[Client]:
         try:
             client = clickhouse_connect.get_client(
                 host=self.url.host,
@@ -69,7 +74,7 @@ class ClickHouseStore:
                 tz_mode="aware",
             )
             with closing(client):
-                return list(client.query(sql, settings=SETTINGS).named_results())
+                yield client
         except ClickHouseError as error:
             raise UserError(f"ClickHouse at {self.url.address}: {_cause(error)}") from error
 

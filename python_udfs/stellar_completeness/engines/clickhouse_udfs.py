@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import pyarrow as pa
 
-from stellar_completeness.decoders.catalogue import fingerprint
-from stellar_completeness.engines.hosting import Hosting, signature, sql_name
+from stellar_completeness.decoders.fingerprint import fingerprint
+from stellar_completeness.engines.hosting import Hosting, signature
 from stellar_completeness.udfs import BOOLEAN, BYTES, INTEGER, TEXT, UDFS, Udf
 
 # ClickHouse's default configuration loads *_function.xml from its configuration folder.
@@ -21,7 +21,7 @@ CACHE_FOLDER = "stellar_completeness_cache"
 SCALAR_TYPES = {TEXT: "String", BYTES: "String", INTEGER: "Int64", BOOLEAN: "Bool"}
 POOL_SIZE = 8
 # Each of these processes holds at most one connection to a live database.
-POSTGRES_POOL_SIZE = 2
+SERVED_POOL_SIZE = 2
 # Long enough for a first call, which compiles the kernel, and for a slow statement on Postgres.
 TIMEOUT_SECONDS = 3600
 
@@ -51,12 +51,12 @@ def _declaration(udf: Udf, revision: str) -> ElementTree.Element:
     function = _element(
         "function",
         type="executable_pool",
-        name=sql_name(udf),
+        name=udf.sql_name,
         return_name="result",
         return_type=_clickhouse_type(udf.returns),
         format="ArrowStream",
         command=f"{SCRIPT_FILE} {udf.name} {signature(udf)} {revision}",
-        pool_size=POSTGRES_POOL_SIZE if udf.name == "query_postgres" else POOL_SIZE,
+        pool_size=SERVED_POOL_SIZE if udf.name == "query_served" else POOL_SIZE,
         max_command_execution_time=TIMEOUT_SECONDS,
         command_read_timeout=TIMEOUT_SECONDS * 1000,
         command_write_timeout=TIMEOUT_SECONDS * 1000,
@@ -80,5 +80,5 @@ def _clickhouse_type(kind: pa.DataType) -> str:
     if pa.types.is_list(kind):
         return f"Array({_clickhouse_type(kind.value_type)})"
     if pa.types.is_struct(kind):
-        return f"Tuple({', '.join(f'{field.name} {_clickhouse_type(field.type)}' for field in kind)})"
+        return f"Tuple({', '.join(f'`{field.name}` {_clickhouse_type(field.type)}' for field in kind)})"
     return f"Nullable({SCALAR_TYPES[kind]})"

@@ -23,9 +23,9 @@ from stellar_completeness.udfs import UDFS, Udf
 @dataclass(frozen=True)
 class Hosting:
     plugins: tuple[Path, ...] = ()
-    # The only databases that query_postgres may connect to.
+    # The only databases that query_served may connect to.
     allowed_postgres: tuple[ServerUrl, ...] = ()
-    # The only files, lake folders and history archives that the UDFs may read.
+    # The only files and history archives that the UDFs may read.
     readable: tuple[str, ...] = ()
 
     def environment(self) -> dict[str, str]:
@@ -34,10 +34,6 @@ class Hosting:
             ALLOWED_POSTGRES_VARIABLE: json.dumps([url.connection_key for url in self.allowed_postgres]),
             READABLE_VARIABLE: json.dumps([normal_place(place) for place in self.readable]),
         }
-
-
-def sql_name(udf: Udf) -> str:
-    return f"stellar_{udf.name}"
 
 
 def signature(udf: Udf) -> str:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from psycopg import sql
 
 import stellar_completeness
-from stellar_completeness.engines.hosting import Hosting, returns_rows, signature, sql_name
+from stellar_completeness.engines.hosting import Hosting, returns_rows, signature
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.errors import UserError
 from stellar_completeness.settings.urls import ServerUrl
@@ -71,7 +71,7 @@ def _statements(load_package: str, hosting: Hosting, roles: Sequence[str]) -> It
 
 
 def _function(udf: Udf, load_package: str, hosting: Hosting) -> sql.Composed:
-    name, arguments = f"{SCHEMA}.{sql_name(udf)}", _columns(pa.struct(udf.arguments))
+    name, arguments = f"{SCHEMA}.{udf.sql_name}", _columns(pa.struct(udf.arguments))
     if returns_rows(udf):
         call = "call_batch"
         head = (

@@ -3,7 +3,6 @@
 Each is read only if it is there.
 """
 
-import json
 from typing import Any
 
 from stellar_completeness.layouts.readings import Reading, at
@@ -12,8 +11,12 @@ from stellar_completeness.layouts.sql import texts
 from stellar_completeness.layouts.sql.values import INT64, Value
 from stellar_completeness.served.sides import FileSide, ServedSide
 
-_LOG_COLUMNS = {"ledger_seq": "integer", "ledger_hash": "hash", "soroban_event_count": "integer"}
 Columns = dict[str, tuple[str | None, str]]
+_LOG_COLUMNS: Columns = {
+    "ledger_sequence": ("ledger_seq", "integer"),
+    "ledger_hash": ("ledger_hash", "hash"),
+    "event_count": ("soroban_event_count", "integer"),
+}
 
 
 def table_names(layout: Layout) -> list[str]:
@@ -23,18 +26,19 @@ def table_names(layout: Layout) -> list[str]:
 
 class Control:
     def __init__(self, side: ServedSide, table: str, where: str, columns: Columns, condition: str | None) -> None:
-        """Each column is an expression, and `text`, `integer`, `hash` or `time`."""
-        expressions = {name: (text, "text" if kind == "hash" else kind) for name, (text, kind) in columns.items()}
+        """Each column is an expression, and `text`, `integer`, `whole` (of any size), `hash` or `time`."""
+        read_as = {"hash": "text", "whole": "integer"}
+        expressions = {name: (text, read_as.get(kind, kind)) for name, (text, kind) in columns.items()}
         self.reading = Reading(side, table, where, {**expressions, "filter": (condition, None)})
         self.columns = columns
 
-    def compiled(self, relation: str = "") -> dict[str, Any]:
+    def compiled(self, part: str, relation: str = "") -> dict[str, Any]:
         selected = {}
         for name, (text, kind) in self.columns.items():
             with at(f"{self.reading.where}.{name}"):
                 selected[self.reading.side.dialect.name_of(name)] = self._sql(text or "null", kind)
         select = self.reading.select(selected, "filter", relation)
-        return {"table": self.reading.table, "sql": select, "tables": json.dumps(self.reading.kinds)}
+        return {"part": part, "sql": select, "file_tables": self.reading.kinds}
 
     def _sql(self, text: str, kind: str) -> str:
         """A time is given in seconds."""
@@ -42,6 +46,8 @@ class Control:
         if kind == "time" and value.kind not in ("integer", "null"):
             time = Value(texts.microseconds(compiler, value), "integer", INT64)
             value = compiler.calculated("div", time, compiler.literal(10**6))
+        if kind == "whole":
+            return compiler.text(value).sql
         if kind in ("integer", "time"):
             return compiler.form("small", compiler.integer(value, "small"))
         return texts.hash_text(compiler, value) if kind == "hash" else texts.strkey_text(compiler, value)
@@ -53,27 +59,22 @@ class Controls:
         for table, registry in layout.registries.items():
             self._add("registries", table, table, {name: (text, "text") for name, text in registry})
         if cursor := layout.cursor:
-            columns: Columns = {"ledger": (cursor.ledger, "integer"), "written_at": (cursor.written_at, "time")}
+            columns: Columns = {"ledger_sequence": (cursor.ledger, "integer"), "written_at": (cursor.written_at, "time")}
             self._add("cursor", "", cursor.table, columns, cursor.filter)
         if layout.ingest_log:
-            self._add("ingest_log", "", layout.ingest_log, {name: (name, it) for name, it in _LOG_COLUMNS.items()})
+            self._add("ingest_log", "", layout.ingest_log, _LOG_COLUMNS)
         for domain, feeds in layout.feeds.items():
             times = {name: (getattr(feeds, name), "time") for name in ("observed_at", "written_at")}
             self._add("feeds", domain, feeds.table, {"name": (feeds.name, "text"), **times}, feeds.filter)
 
     def compiled(self) -> dict[str, Any]:
-        found = {key: control.compiled() for key, control in self._found.items()}
-        return {
-            "registries": [select for (group, _), select in found.items() if group == "registries"],
-            "cursor": found.get(("cursor", "")),
-            "live_cursor": self._cursor_without_udfs(),
-            "ingest_log": found.get(("ingest_log", "")),
-            "feeds": [
-                select | self._limits(domain, self._layout.feeds[domain])
-                for (group, domain), select in found.items()
-                if group == "feeds"
-            ],
-        }
+        """By kind, a list of readings."""
+        found: dict[str, Any] = {"registries": [], "cursor": [], "ingest_log": [], "feeds": []}
+        for (group, key), control in self._found.items():
+            limits = self._limits(key, self._layout.feeds[key]) if group == "feeds" else {}
+            found[group].append(control.compiled(f"{group}{len(found[group]) or ''}") | limits)
+        has_time = bool(found["cursor"] and self._layout.cursor and self._layout.cursor.written_at)
+        return found | {"live_cursor": self._cursor_without_udfs(), "has_cursor_time": has_time}
 
     def _add(self, group: str, key: str, table: str, columns: Columns, condition: str | None = None) -> None:
         where = f"Layout {self._layout.name}, at {group}{key and '.'}{key}"
@@ -92,7 +93,7 @@ class Controls:
         if not control or not isinstance(self._side, FileSide):
             return None
         select = self._side.files.select(control.reading.table, self._side.kinds[control.reading.table])
-        return select and control.compiled(f"(\n{select}\n)")["sql"]
+        return select and control.compiled("cursor", f"(\n{select}\n)")["sql"]
 
     def _limits(self, domain: str, feeds: Feeds) -> dict[str, str]:
         """In minutes, the first limit that is set: for this very feed, or else for its domain."""

@@ -44,6 +44,8 @@ class Join(Strict):
 class Table(Strict):
     source: Names
     rows: str | None = None
+    # If its table is absent, the source is judged on its other tables.
+    optional: bool = False
     table: str | None = None
     model: str | None = None
     filter: str | None = None

@@ -4,7 +4,6 @@ A target is one source's share of one served table. It compiles to two selects w
 rows that the chain implies, and the rows that are served.
 """
 
-import json
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any
@@ -31,6 +30,8 @@ class ComparedColumn:
     name: str
     type: str
     is_key: bool
+    alias: str  # as the served select names it
+    expected: str
     # The column of the main table that it is read from, if it is nothing more, and what that stores.
     stored_in: str | None
     storage: str
@@ -77,18 +78,18 @@ class Target:
         self.columns = {name: column for name, column in self.table.columns.items() if not is_absent[name]}
         self.reading.note([f"columns.{name}" for name in is_absent if is_absent[name]])
 
-    def compiled(self, number: int, is_gated: bool) -> dict[str, Any]:
+    def compiled(self, is_gated: bool) -> dict[str, Any]:
         """What the models place. `is_gated` is false for a source that takes every contract."""
         table, reading, theirs = self.table, self.reading, self.reading.compiler
-        compared, expected, served = [], {}, {}
+        compared, expected, served, aliases = [], {}, {}, _aliases(list(self.columns))
         for name, column in self.columns.items():
             with at(f"{self.where}.columns.{name}"):
                 column_type, expected[name], served[name], described = self._column(name, column)
-            compared.append(ComparedColumn(name, column_type, name in table.key, *described))
-        aliases = _aliases(list(self.columns))
+            alias = theirs.dialect.name_of(aliases[name])
+            compared.append(ComparedColumn(name, column_type, name in table.key, alias, column.expected, *described))
         gate_value, gated_by = self._gate() if is_gated and table.gated_by else (None, "cast(null as text)")
         ours = {
-            **{f"row_{name}": name for name in ("ledger_sequence", "closed_at", "is_claimed", *PLACES)},
+            **{f"row_{name}": name for name in ("ledger_sequence", "is_claimed", *PLACES)},
             "row_is_stored": self.is_stored,
             **{self.ours.dialect.name_of(aliases[name]): sql for name, sql in expected.items()},
         }
@@ -102,14 +103,13 @@ class Target:
             for side in (self.ours, theirs)
         ]
         return {
-            "id": number,
             "source": self.rows.source,
             "entry": self.entry,
             "table": reading.table,
             "title": " ".join(f"{self.rows.source} in {reading.table}".split()),
             "row_kind": self.rows.kind,
             "part": f"{self.rows.source}/{_digest(self.entry)[:8]}",
-            "part_key": _digest(expected_sql, row_texts[0], self.placed_by == "closed_at", theirs.dialect.name),
+            "part_key": _digest(expected_sql, row_texts[0], self.rows.kind, self.rows.fields()),
             "expected_sql": expected_sql,
             "expected_text": _listed(row_texts[0]),
             "served_sql": reading.select(
@@ -124,7 +124,8 @@ class Target:
             "placed_by": self.placed_by,
             "place_scale": LEDGERS_PER_ID if self.placed_by == "operation_id" else 1,
             "gate_value": gate_value,
-            "tables": json.dumps(reading.kinds),
+            "has_source_column": bool(source_column),
+            "file_tables": reading.kinds,
             "columns": [asdict(column) for column in sorted(compared, key=lambda column: not column.is_key)],
             "filter": reading.expressions["filter"][0],
             "write_filter": table.write_filter,

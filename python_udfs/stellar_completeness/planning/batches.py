@@ -17,6 +17,7 @@ from stellar_completeness.layouts.sql.dialects import DIALECTS, Dialect
 from stellar_completeness.planning.literals import select_of_rows
 
 LAKE = "lake"
+MOST_SPANS = 2000
 SPAN_COLUMNS: dict[str, type] = {"range_start": int, "span_first": int, "span_last": int, "parts": str}
 
 
@@ -26,15 +27,19 @@ class Span(NamedTuple):
     parts: str | None = None  # between commas. None is all of them.
 
 
-def plan_batches(request: pa.Array, cuts: pa.Array, pieces: pa.Array, kept: pa.Array) -> pa.Array:
-    """`request` is JSON. The others are lines that end in a semicolon, with cells between spaces.
+def plan_batches(*columns: pa.Array) -> pa.Array:
+    """`request` is JSON, and `factories` are between commas. The rest are lines between semicolons.
 
     cuts    a ledger at which a span must start. The lowest and the highest bound the work.
     pieces  first and last ledger that the lake may hold in a range, and their weight
     kept    first and last ledger of a span that can be reused, and the parts that it lacks
     """
-    columns = (column.to_pylist() for column in (request, cuts, pieces, kept))
-    return pa.array([json.dumps(_plan(json.loads(asked), *map(_lines, texts))) for asked, *texts in zip(*columns, strict=True)])
+    plans = []
+    for asked, passphrase, first_whole, factories, *texts in zip(*(it.to_pylist() for it in columns), strict=True):
+        request = json.loads(asked) | {"passphrase": passphrase, "first_whole_ledger": first_whole}
+        request["factories"] = sorted(filter(None, (factories or "").split(",")))
+        plans.append(json.dumps(_plan(request, *map(_lines, texts))))
+    return pa.array(plans, pa.string())
 
 
 def described(dialect: Dialect, spans: list[Span], range_size: int, progress: float) -> dict[str, Any]:
@@ -49,6 +54,9 @@ def _plan(request: dict[str, Any], cuts: list[list[str]], pieces: list[list[str]
     reusable = sorted(Span(int(first), int(last), "".join(parts)) for first, last, *parts in kept)
     partial = [span._replace(parts=f",{LAKE},{span.parts},") for span in reusable if span.parts]
     new = list(_new_spans(held, bounds, reusable, size)) if bounds else []
+    if request["is_second_look"]:
+        runs = (_merged(Span(*it[:2]) for it in own) for _, own in groupby(held, lambda it: it[0] // size))
+        new = [Span(*run) for of_range in runs for run in of_range]
     spans = sorted([*partial, *new])
 
     # Whatever else was kept between the bounds is out of date.
@@ -80,8 +88,9 @@ def _batches(request: dict[str, Any], spans: list[Span], held: list[tuple[int, i
             batch.append(span)
             weight += (span.last - span.first + 1) * (1 if is_sparse else density.get(span.first // size, 1))
             done += span.last - span.first + 1
-            if weight >= request["batch_rows"] or span is rest[-1]:
-                yield described(DIALECTS[request["engine"]], batch, size, done / total) | {"is_sparse": is_sparse}
+            if weight >= request["batch_rows"] or len(batch) == MOST_SPANS or span is rest[-1]:
+                sought = {"is_sparse": is_sparse, "factories": request["factories"] if is_sparse else []}
+                yield described(DIALECTS[request["engine"]], batch, size, done / total) | sought
                 batch, weight = [], 0.0
 
 

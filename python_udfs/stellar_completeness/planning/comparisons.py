@@ -20,6 +20,7 @@ from stellar_completeness.served.sides import DatabaseSide, FileSide, ServedSide
 from stellar_completeness.settings.host_limits import require_readable
 from stellar_completeness.settings.urls import is_database, parse_url
 from stellar_completeness.settings.validation import suggest
+from stellar_completeness.settings.variables import Settings
 
 HUBBLE_COLUMNS = ("ledger_sequence", "trade_count", "selling_stroops", "buying_stroops")
 
@@ -86,25 +87,47 @@ def bind(
 
     for name, source_declared in declared.items():
         own = [target for target in targets if target.rows.source == name]
-        if absent := sorted({table for target in own for table in target.reading.absent}):
-            source_declared.row |= {"absent_tables": ", ".join(absent), "is_compiled": False}
-            targets = [target for target in targets if target not in own]
-        elif own and own[0].rows.family.name == "events":
-            wanted = sorted({column for target in own for column in target.rows.used_fields})
-            source_declared.row["decoder"] = f"{name}:{','.join(wanted)}"
+        lacking = [target for target in own if target.reading.absent]
+        absent = ", ".join(sorted({table for target in lacking for table in target.reading.absent}))
+        if lacking and (lacking == own or not all(target.table.optional for target in lacking)):
+            source_declared.row |= {"absent_tables": absent, "is_compiled": False}
+            lacking = own
+        elif lacking:
+            source_declared.row["skipped_tables"] = absent
+        targets = [target for target in targets if target not in lacking]
 
     for target in targets:
         target.note()
     beside = Controls(layout, side)
-    compiled = [
-        target.compiled(number, not declared[target.rows.source].row["takes_all_contracts"])
-        for number, target in enumerate(targets, 1)
-    ]
-    return Comparisons(compiled, list({id(it.rows): it.rows for it in targets}.values()), beside.compiled())
+    compiled = [target.compiled(not declared[target.rows.source].row["takes_all_contracts"]) for target in targets]
+    used = list({id(target.rows): target.rows for target in targets}.values())
+    for name in {of_kind.source for of_kind in used if of_kind.family.name == "events"}:
+        wanted = sorted({column for of_kind in used if of_kind.source == name for column in of_kind.used_fields})
+        declared[name].row["decoder"] = f"{name}:{','.join(wanted)}"
+    return Comparisons(compiled, used, beside.compiled() | {"whole_tables": _whole_tables(compiled)})
 
 
-def hubble_export(place: str, engine: Engine, side: ServedSide) -> dict[str, Any]:
+def _whole_tables(targets: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A reading of each table's rows before any filter, as its first target places them."""
+    readings: dict[str, dict[str, Any]] = {}
+    for target in targets:
+        first = {name: target[name] for name in ("placed_by", "place_scale", "file_tables")}
+        first |= {"part": f"table/{len(readings)}", "sql": target["whole_table_sql"]}
+        reading = readings.setdefault(target["table"], first)
+        target |= {"table_part": reading["part"], "is_table_placed_by_time": reading["placed_by"] == "closed_at"}
+    return list(readings.values())
+
+
+def hubble_export(settings: Settings, engine: Engine, side: ServedSide, targets: list[dict[str, Any]]) -> dict[str, Any]:
     """DuckDB reads the export from a file or a folder. A server reads it from one of its own tables."""
+    trades = next((target for target in targets if target["source"] == "sdex"), {"columns": ()})
+    amounts = {it["expected"]: it["alias"] for it in trades["columns"] if it["type"] == "integer"}
+    if not {"base_amount", "quote_amount"} <= amounts.keys() or trades["placed_by"] == "closed_at":
+        raise UserError(
+            "The Hubble cross-check needs the source sdex, in a layout that compares base_amount and "
+            "quote_amount as integers."
+        )
+    place = str(settings.hubble)
     if engine.dialect.name == "duckdb":
         require_readable(place)
         side = FileSide(Path(place).resolve(), as_one_table=True)
@@ -114,4 +137,16 @@ def hubble_export(place: str, engine: Engine, side: ServedSide) -> dict[str, Any
     if export.reading.absent:
         raise UserError(f"There is no Hubble export {place}. On a server, load it into a table and name that.")
     export.reading.note()
-    return export.compiled() | {"place": side.place, "engine": side.dialect.name}
+    reading = export.compiled("hubble")
+    ledgers = "cast(min(cast(ledger_sequence as bigint)) as text), cast(max(cast(ledger_sequence as bigint)) as text)"
+    ((low, high),) = side.rows(f"select {ledgers} from ({reading['sql']}) as exported")
+    first = settings.from_ledger or int(low or 0)
+    last = settings.to_ledger if isinstance(settings.to_ledger, int) else int(high or 0)
+    if not 0 < first <= last:
+        raise UserError(
+            f"The Hubble export {settings.hubble} has no ledger in that range. Give the range with --from and --to."
+        )
+    return reading | {
+        **{"place": side.place, "first": first, "last": last, "trades_part": trades["part"]},
+        **{"sold": amounts["base_amount"], "bought": amounts["quote_amount"]},
+    }

@@ -48,7 +48,7 @@ class Lake:
 
 
 # The pieces of the files that the plan listed, which are the files that the run reads.
-_pieces: dict[str, list[Piece]] = {}
+_pieces: list[Piece] = []
 
 
 def open_lake(settings: Settings, dialect: Dialect, ask: Ask) -> Lake:
@@ -62,16 +62,16 @@ def open_lake(settings: Settings, dialect: Dialect, ask: Ask) -> Lake:
     return lake
 
 
-def list_lake_pieces(name: pa.Array, range_size: pa.Array, first: pa.Array, last: pa.Array) -> pa.Array:
+def list_lake_pieces(range_size: pa.Array, first: pa.Array, last: pa.Array) -> pa.Array:
     """The stored pieces between two ledgers, cut into ranges. A key changes whenever its piece may have."""
-    columns = (column.to_pylist() for column in (name, range_size, first, last))
+    columns = (column.to_pylist() for column in (range_size, first, last))
     listings = [
         [
             (start, max(low, start), min(high, start + size - 1), key)
-            for low, high, key in _pieces.get(lake, ())
+            for low, high, key in _pieces
             for start in range(max(low, lowest) // size * size, min(high, highest) + 1, size)
         ]
-        for lake, size, lowest, highest in zip(*columns, strict=True)
+        for size, lowest, highest in zip(*columns, strict=True)
     ]
     numbers = dict.fromkeys(("range_start", "first_ledger", "last_ledger"), pa.int64())
     return pa.array(listings, pa.list_(pa.struct({**numbers, "change_key": pa.string()})))
@@ -98,15 +98,15 @@ def _in_files(settings: Settings) -> Lake:
     is_url = "://" in settings.lake
     name = hide("lake", settings.lake) if is_url else str(Path(settings.lake).resolve())
     passphrase = settings.network and passphrase_of(settings.network)
-    ledgers = open_for_run(name, reveal("lake", name) if is_url else name, passphrase, settings)
-    _pieces[name] = ledgers.pieces()
+    ledgers = open_for_run(reveal("lake", name) if is_url else name, passphrase, settings)
+    _pieces[:] = ledgers.pieces()
     witnesses: list[dict[str, Any]] = [{"witness": "load", "last_ledger": ledgers.loaded_to}]
     if not isinstance(settings.to_ledger, int):
         last = ledgers.last_ledger(settings.from_ledger)
         end = {"last_ledger": last, "closed_at": last and ledgers.closed_at(last)}
         witnesses += [{"witness": "lake", **end}, *([{"witness": "newest", **end}] if ledgers.is_remote else [])]
-    if settings.since:
-        witnesses.append({"witness": "since", "first_ledger": ledgers.last_closed_before(settings.since_time)})
+    if since := settings.since_time:
+        witnesses.append({"witness": "since", "first_ledger": ledgers.last_closed_before(since)})
     return Lake(name, ledgers.format, ledgers.passphrase, ledgers.is_remote, witnesses=witnesses)
 
 
@@ -122,7 +122,7 @@ def _exported(folder: Path) -> Lake:
                 "columns": sorted(set.intersection(*(columns for _, columns in described.values()))),
             }
             pieces += [piece for piece, _ in described.values()]
-    _pieces[lake.name] = pieces
+    _pieces[:] = pieces
     return lake
 
 

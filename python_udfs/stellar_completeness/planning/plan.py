@@ -6,6 +6,7 @@ and is asked again with their answers.
 """
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from difflib import get_close_matches
 from hashlib import sha256
@@ -14,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import yaml
 
 from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
 from stellar_completeness.decoders.catalogue import current_plugins, load_catalogue
+from stellar_completeness.decoders.families import Family
 from stellar_completeness.decoders.fingerprint import fingerprint
 from stellar_completeness.engines.introspection import check_server
 from stellar_completeness.errors import UserError
@@ -26,7 +29,7 @@ from stellar_completeness.planning import selects
 from stellar_completeness.planning.comparisons import Comparisons, Engine, bind, hubble_export, open_side
 from stellar_completeness.planning.lakes import OFFERED, Lake, open_lake
 from stellar_completeness.planning.record import recorded_rows, recorded_settings
-from stellar_completeness.planning.scope import Declarations
+from stellar_completeness.planning.scope import Declarations, Declared
 from stellar_completeness.served.sides import ServedSide
 from stellar_completeness.settings.accepted import read_acceptances
 from stellar_completeness.settings.hidden import hide
@@ -34,20 +37,21 @@ from stellar_completeness.settings.row_files import read_rows
 from stellar_completeness.settings.urls import refuse_secrets
 from stellar_completeness.settings.validation import suggest, validated
 from stellar_completeness.settings.variables import Registration, Settings
+from stellar_completeness.udfs import UDFS
 
 
 class Question(Exception):
-    """A select that dbt must run before the plan can go on."""
+    """What dbt must find out before the plan can go on: the rows of a `select`, or the values of `vars`."""
 
 
 def plan_run(requests: pa.Array) -> pa.Array:
     return pa.array([json.dumps(_answer(json.loads(request))) for request in requests.to_pylist()])
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
+def _answer(request: dict[str, Any]) -> Any:
     def ask(statement: str) -> Any:
         if statement not in request["answers"]:
-            raise Question(statement)
+            raise Question({"select": statement})
         return request["answers"][statement]
 
     try:
@@ -58,30 +62,34 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
                 "`stellar-completeness install-udfs` again."
             )
         engine = Engine(DIALECTS[request["engine"]], ask, request["schema"], request["address"], request["models"])
-        return make_plan(_settings(request), engine, request["purpose"], request["versions"])
+        return {"plan": make_plan(_settings(request), engine, request["purpose"], request["versions"])}
     except Question as question:
-        return {"question": str(question)}
+        return question.args[0]
     except (UserError, OSError) as error:
         return {"error": str(error)}
 
 
 def _settings(request: dict[str, Any]) -> Settings:
-    """In a host project other vars are the host's own, unless they look like one of ours mistyped."""
+    """A host project's other vars are its own, unless one looks like ours mistyped. Ours come as YAML."""
     known = [*Settings.model_fields, "completeness", "damaged"]
-    given = {name: value for name, value in request["vars"].items() if value is not None}
-    for name in given.keys() - known:
-        if request["is_own_project"] or get_close_matches(name, known, cutoff=0.8):
+    is_apart = "completeness" in request["var_names"]
+    for name in request["command_line_names" if is_apart else "var_names"]:
+        if name not in known and (request["is_own_project"] or get_close_matches(name, known, cutoff=0.85)):
             raise UserError(f"There is no var {name!r}. {suggest(name, known)}")
-    nested = given.get("completeness", {})
+    if unread := [name for name in request["var_names"] if name in known and name not in request["vars"]]:
+        raise Question({"vars": unread})
+    values = {name: yaml.load(text, yaml.CSafeLoader) for name, text in request["vars"].items()}
+    given = {name: value for name, value in values.items() if value is not None}
+    is_damaged, nested = given.pop("damaged", False), given.pop("completeness", {})
     if not isinstance(nested, dict):
         raise UserError("The var `completeness` is a mapping of the other vars.")
-    settings = {name: given[name] for name in given.keys() & Settings.model_fields.keys()} | nested
+    settings = given | {name: value for name, value in nested.items() if value is not None}
     for name in ("lake", "served"):
         refuse_secrets(str(settings.get(name) or ""))
-    if not settings.get("lake") and request["purpose"] != "side_check":
-        if not request["fixtures"] and request["purpose"] == "verdict":
-            raise UserError("Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables.")
-        settings = (_demo(request["fixtures"], given.get("damaged")) if request["fixtures"] else {}) | settings
+    if not settings.get("lake") and request["fixtures"]:
+        settings = _demo(request["fixtures"], is_damaged) | settings
+    elif not settings.get("lake") and request["purpose"] == "verdict":
+        raise UserError("Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables.")
     return validated(Settings, settings, "Settings")
 
 
@@ -132,36 +140,65 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
     code = fingerprint(plugins)
     needs = sorted({need for source in compiled for need in source.needs})
     positions = {column for rows in compared.rows for column in rows.used_positions}
-    run = selects.Run(settings, lake, side, layout, passphrase, declared, compared)
-    acceptances = read_acceptances(settings.accepted_findings, catalogue)
-    facts = recorded_rows(recorded, {**versions, "decoders": code}, plugins)
-    deciding = settings.model_dump(mode="json", exclude={"lake", "served", "layout", "registry"})
-    return {
-        **settings.model_dump(include=selects.PLACED_SETTINGS),
-        "purpose": purpose,
-        "code_key": _key(code, [repr(source.declarations) for source in catalogue.values()] if plugins else ""),
-        "passphrase": passphrase,
-        "foreign_contracts": {it: other for other, it in NATIVE_ASSET_CONTRACTS.items() if other != network},
+    staging = {
         "needs": needs,
         "reads_classic_events": any(source.source.needs_classic_events for source in compiled),
         "reads_transaction_order": bool(positions & {"tx_index", "event_id", "transaction_id", "operation_id"}),
+        "reads_changed_keys": "changed_keys" in needs and bool(compared.targets),
+    }
+    if staging["reads_transaction_order"] and lake.format == "ingest_log":
+        raise UserError("The layout needs the order of transactions, which soroban_events lacks. Use a full lake.")
+    run = selects.Run(settings, lake, side, layout, passphrase, declared, compared)
+    acceptances = read_acceptances(settings.accepted_findings, catalogue)
+    facts = recorded_rows(recorded, {**versions, "decoders": code}, plugins)
+    deciding = settings.model_dump(mode="json", exclude={"lake", "served", "layout", "registry", "look_at"})
+    keys = {
+        "staging_key": _key(lake.name, lake.format, staging if lake.is_staged_in_sql else needs),
+        "inputs_key": _key(code, recorded, deciding, acceptances, side and side.change_key),
+    }
+    is_read = purpose != "compile"
+    hubble = hubble_export(settings, engine, side, compared.targets) if settings.hubble and side and is_read else None
+    for readings in (compared.targets, [hubble] if hubble else [], *compared.controls.values()):
+        for reading in readings if isinstance(readings, list) else ():
+            reading["file_tables"] = wrapped(dialect.text(json.dumps(reading["file_tables"])), 16 * " ").strip()
+    return {
+        **settings.model_dump(include=selects.PLACED_SETTINGS),
+        "purpose": purpose,
+        "since_time": settings.since_time,
+        "code_key": _key(code, versions["engine_release"]),
+        "inputs_key": keys["inputs_key"],
+        "passphrase": passphrase,
+        "foreign_contracts": {it: other for other, it in NATIVE_ASSET_CONTRACTS.items() if other != network},
+        **staging,
         "has_hash_proof": run.has_hash_proof,
         "lake": asdict(lake) | {"is_staged_in_sql": lake.is_staged_in_sql},
         "served": {"place": side.place, "engine": side.dialect.name} if side else {},
         "controls": compared.controls,
-        "hubble": hubble_export(settings.hubble, engine, side) if settings.hubble and side else None,
+        "hubble": hubble,
         "targets": compared.targets,
-        "families": [asdict(family) for family in {rows.family: None for rows in compared.rows}],
+        "families": [_family(family, compared, declared) for family in {rows.family: None for rows in compared.rows}],
         "decoded": [
             {
                 **{"name": rows.name, "source": rows.source, "kind": rows.kind, "family": rows.family.name},
-                **{"columns": rows.used_fields, "positions": rows.used_positions},
+                "positions": rows.used_positions,
                 "fields": [wrapped(field, "        ") for field in rows.fields()],
             }
             for rows in compared.rows
         ],
         "expired_acceptances": [entry for entry in acceptances if entry["is_expired"]],
-        "selects": run.selects(engine, registry, acceptances, facts, _key(code, recorded, deciding, acceptances)),
+        "selects": run.selects(engine, registry, acceptances, facts, keys),
+    }
+
+
+def _family(family: Family, compared: Comparisons, declared: Mapping[str, Declared]) -> dict[str, Any]:
+    """A decoder of its own is asked only for the columns that are read."""
+    rows = next(rows for rows in compared.rows if rows.family == family)
+    return asdict(family) | {
+        "row_kind": rows.kind,
+        "has_open_source": any(declared[it.source].row["takes_all_contracts"] for it in compared.rows),
+        "arguments": [name for udf in UDFS if udf.name == family.udf for name in udf.arguments],
+        "columns": [*map(rows.dialect.name_of, rows.used_fields)],
+        "wanted_columns": wrapped(rows.dialect.text(",".join(rows.used_fields)), "        ").strip(),
     }
 
 
@@ -178,7 +215,7 @@ def _inputs(settings: Settings, engine: Engine, purpose: str, layout: Any) -> tu
         if purpose == "compile" and (side is None or side.is_empty):
             side = ServedSide(settings.served or "dbt models", engine.dialect)
     try:
-        is_wanted = settings.lake and not (purpose == "compile" and "://" in settings.lake)
+        is_wanted = settings.lake and purpose != "side_check" and not (purpose == "compile" and "://" in settings.lake)
         return open_lake(settings, engine.dialect, engine.ask) if is_wanted else on_trust, side
     except (UserError, OSError):
         if purpose != "compile":

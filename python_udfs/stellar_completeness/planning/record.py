@@ -11,7 +11,7 @@ from stellar_completeness.settings.variables import Registration, Settings
 # These decide the findings. The other settings decide only whether a run passes, or what is reported beside it.
 RECORDED_SETTINGS = {
     *("lake", "lake_format", "served", "sources", "from_ledger", "archive", "hash_proof", "genesis"),
-    *("projected_from", "range_size", "batch_rows", "detail_ledgers", "signed", "key_layout"),
+    *("projected_from", "range_size", "batch_rows", "detail_ledgers", "signed_requests", "key_layout"),
 }
 
 
@@ -19,6 +19,8 @@ def recorded_settings(
     settings: Settings, layout: Layout, registry: Sequence[Registration], passphrase: str
 ) -> dict[str, Any]:
     """With the files that they name written out. The run itself records where its window started."""
+    if own := {entry: it for entry, it in layout.tables.items() if set(it.source) & set(settings.sources)}:
+        layout = layout.model_copy(update={"tables": own})
     return {
         **settings.model_dump(include=RECORDED_SETTINGS - {"from_ledger"}, exclude_none=True),
         "network": passphrase,

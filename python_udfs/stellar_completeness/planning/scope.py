@@ -26,7 +26,7 @@ SOURCE_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("reads_fee_events", "reads_classic_events", "has_gate", "takes_all_contracts"), bool),
     **dict.fromkeys(("takes_contract_events_only", "uses_curated_contracts", "is_of_other_network"), bool),
     **dict.fromkeys(("lacks_contracts", "is_named", "is_selected", "is_mapped", "is_compiled"), bool),
-    **dict.fromkeys(("absent_tables", "lake_lacks"), str),
+    **dict.fromkeys(("absent_tables", "skipped_tables", "lake_lacks"), str),
 }
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from secrets import token_hex
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow as pa
 from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of
 from stellar_completeness.decoders.catalogue import curated_contracts
 from stellar_completeness.layouts.schema import Layout
+from stellar_completeness.planning.batches import SPAN_COLUMNS
 from stellar_completeness.planning.comparisons import Comparisons, Engine
 from stellar_completeness.planning.lakes import Lake
 from stellar_completeness.planning.literals import select_of_row, select_of_rows
@@ -19,15 +21,14 @@ from stellar_completeness.settings.variables import Registration, Settings
 
 # The settings that macros read. Models read theirs from the model `settings`.
 PLACED_SETTINGS = {
-    *("range_size", "batch_rows", "from_ledger", "to_ledger", "archive", "follow", "look_at"),
+    *("range_size", "batch_rows", "from_ledger", "to_ledger", "archive", "is_following", "look_at"),
     *("max_verdict_age_minutes", "max_cursor_silence_minutes", "max_cursor_distance_ledgers"),
 }
 EVIDENCE = ("linked", "counted", "hashed", "anchored")
 _TARGET_COLUMNS: dict[str, type] = {
-    "target_id": int,
-    **dict.fromkeys(("source", "entry", "served_table", "row_kind", "part", "part_key", "key_columns"), str),
+    **dict.fromkeys(("source", "entry", "served_table", "row_kind", "part", "part_key", "table_part", "key_columns"), str),
     **dict.fromkeys(("compared_columns", "uncompared_columns", "served_filter", "write_filter"), str),
-    "is_placed_by_time": bool,
+    **dict.fromkeys(("is_placed_by_time", "is_table_placed_by_time", "is_whole_table", "has_source_column"), bool),
 }
 _ACCEPTANCE_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("entry_number", "first_ledger", "last_ledger", "allowed_count"), int),
@@ -42,6 +43,10 @@ _LISTED_COLUMNS: dict[str, type] = {
 def list_curated_contracts(network: pa.Array) -> pa.Array:
     kind = pa.struct(dict.fromkeys(("source", "contract_id", "role"), pa.string()))
     return pa.array([curated_contracts() if name == "pubnet" else [] for name in network.to_pylist()], pa.list_(kind))
+
+
+def new_secret(nothing: pa.Array) -> pa.Array:
+    return pa.array([token_hex(16) for _ in nothing], pa.string())
 
 
 @dataclass
@@ -64,27 +69,22 @@ class Run:
         registry: Sequence[Registration],
         acceptances: Sequence[dict[str, Any]],
         facts: list[dict[str, str]],
-        inputs_key: str,
+        keys: Mapping[str, str],
     ) -> dict[str, str]:
-        targets = self.compared.targets
+        targets, look_at = self.compared.targets, self.settings.look_at
         entries = (entry for entry in acceptances if not entry["is_expired"])
         listed = [entry.model_dump() | {"reason": "registry"} for entry in registry] + [
             {"source": name, "contract_id": contract, "role": role, "is_excluded": False, "reason": "curated"}
             for name, declared in self.declared.items()
             for contract, role in declared.source.contracts.items()
         ]
-        shown_sql = [
-            {"subject": f"{side}_sql", "name": f"{target['source']} in {target['entry']}", "fact": target[f"{side}_sql"]}
-            for target in targets
-            for side in ("expected", "served")
-        ]
         tables: dict[str, tuple[Mapping[str, type], Sequence[Mapping[str, Any]]]] = {
             "sources": (SOURCE_COLUMNS, [declared.row for declared in self.declared.values()]),
             "targets": (_TARGET_COLUMNS, [*map(_target_row, targets)]),
             "columns": (
-                {"target_id": int, "column_number": int, "column_name": str, "column_type": str},
+                {"compared_part": str, "column_number": int, "column_name": str, "column_type": str},
                 [
-                    {"target_id": target["id"], "column_number": number, "column_name": it["name"], "column_type": it["type"]}
+                    {"compared_part": target["part"], "column_number": number, "column_name": it["name"], "column_type": it["type"]}
                     for target in targets
                     for number, it in enumerate(target["columns"], 1)
                     if not it["is_key"]
@@ -103,18 +103,27 @@ class Run:
                 {"witness": str, "first_ledger": int, "last_ledger": int, "closed_at": int},
                 self.lake.witnesses,
             ),
-            "record": ({"subject": str, "name": str, "fact": str}, facts + shown_sql),
+            "record": ({"subject": str, "name": str, "fact": str}, facts),
+            "source_names": ({"source": str}, [{"source": name} for name in self.declared]),
+            "look": (
+                {"look_ledger": int, "lists_every_ledger": bool},
+                [{"look_ledger": None if look_at == "all" else look_at, "lists_every_ledger": look_at == "all"}],
+            ),
         }
         selects = {name: select_of_rows(engine.dialect, *table) for name, table in tables.items()}
-        return selects | {"settings": select_of_row(engine.dialect, self._settings_row(engine, inputs_key))}
+        return selects | {
+            "settings": select_of_row(engine.dialect, self._settings_row(engine, keys)),
+            "no_spans": select_of_rows(engine.dialect, SPAN_COLUMNS, []),
+        }
 
-    def _settings_row(self, engine: Engine, inputs_key: str) -> dict[str, tuple[type, Any]]:
+    def _settings_row(self, engine: Engine, keys: Mapping[str, str]) -> dict[str, tuple[type, Any]]:
         settings, network = self.settings, name_of(self.passphrase)
         compiled = [declared for declared in self.declared.values() if declared.row["is_compiled"]]
         genesis = {it.source.name: int(str(it.row["declared_genesis"])) for it in compiled}
         has_gate = [it.source.name for it in compiled if it.row["has_gate"]]
         is_timed = any(target["placed_by"] == "closed_at" for target in self.compared.targets)
         has_log = bool(self.compared.controls.get("ingest_log")) and self.lake.format != "ingest_log"
+        is_postgres = self.side is not None and self.side.dialect.name == "postgres"
         required = settings.require_evidence
         return {
             "lake": (str, engine.address + self.lake.name),
@@ -129,32 +138,34 @@ class Run:
             "given_to_ledger": (int, settings.to_ledger if isinstance(settings.to_ledger, int) else None),
             "ends_with_lake": (bool, settings.to_ledger == "lake"),
             "given_settle_count": (int, settings.settle_ledgers),
-            "last_count": (int, settings.last),
-            "since_time": (int, settings.since and settings.since_time),
-            "is_following": (bool, settings.follow),
+            "last_count": (int, settings.last_ledgers),
+            "since_time": (int, settings.since_time),
+            "is_following": (bool, settings.is_following),
             "lowest_genesis": (int, min(genesis.values(), default=None)),
             "lowest_gated_genesis": (int, min((genesis[name] for name in has_gate), default=None)),
             "first_soroban_ledger": (int, first_soroban_ledger(network)),
             "highest_trusted_ledger": (int, max((it.ledger for it in settings.trusted_hashes), default=0)),
             "has_factories": (bool, any(it.source.factory_roles for it in compiled)),
+            "has_raised_genesis": (bool, any(it.row["catalogue_genesis"] != genesis[it.source.name] for it in compiled)),
             "reads_events": (bool, any("events" in it.needs for it in compiled)),
             "is_remote": (bool, self.lake.is_remote),
             "has_hash_proof": (bool, self.has_hash_proof),
             "has_anchors": (bool, bool(settings.archive or settings.trusted_hashes)),
             "keeps_every_header": (bool, bool(settings.archive) or is_timed or has_log),
             "range_size": (int, settings.range_size),
+            # Digests need little memory, except that they would hold a Postgres snapshot for long.
+            "served_batch_rows": (int, settings.batch_rows * (1 if is_postgres else 8)),
             "detail_ledgers": (int, settings.detail_ledgers),
             "required_evidence": (str, required and ",".join(EVIDENCE[EVIDENCE.index(required) :])),
             "excuses_accepted": (bool, settings.fail_on == "new"),
             "clears_open_findings": (bool, settings.clear_open_findings),
-            "inputs_key": (str, f"{inputs_key}{self.side.change_key if self.side else ''}"),
+            **{name: (str, key) for name, key in keys.items()},
         }
 
 
 def _target_row(target: dict[str, Any]) -> dict[str, Any]:
     columns = target["columns"]
     return target | {
-        "target_id": target["id"],
         "served_table": target["table"],
         "served_filter": target["filter"],
         "is_placed_by_time": target["placed_by"] == "closed_at",

@@ -14,6 +14,7 @@ from stellar_completeness.lake.cells import Heap
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.store import Store
 from stellar_completeness.proof.headers import read_headers
+from stellar_completeness.settings.hidden import reveal
 from stellar_completeness.settings.host_limits import require_readable
 from stellar_completeness.xdr.problems import describe
 
@@ -71,7 +72,7 @@ def read_archive(
     """Hashes from the archive: at the highest of these ledgers that it holds, and where a fork begins."""
     columns = (column.to_pylist() for column in (location, passphrase, ledger_sequences, ledger_hashes))
     found = [
-        _hashes_to_compare(Archive(place), network, dict(zip(ledgers or (), hashes or (), strict=True)))
+        _hashes_to_compare(Archive(reveal("archive", place)), network, dict(zip(ledgers or (), hashes or (), strict=True)))
         for place, network, ledgers, hashes in zip(*columns, strict=True)
     ]
     kind = pa.list_(pa.struct({"ledger_sequence": pa.int64(), "archive_hash": pa.string()}))

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from stellar_completeness.engines.introspection import Ask, FoundTable, check_row_policies, find_tables
+from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.sql.dialects import DIALECTS, Dialect
 from stellar_completeness.served.files import open_files
 
@@ -23,6 +24,7 @@ class ServedSide:
     # What `query_served` opens. None for tables in the database that runs the models.
     place: str | None = None
     change_key = ""
+    is_empty = False
 
     def __init__(self, name: str, dialect: Dialect) -> None:
         self.name, self.dialect = name, dialect
@@ -30,7 +32,7 @@ class ServedSide:
 
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
         """None if the table is absent."""
-        return wanted
+        return dict.fromkeys(wanted)
 
     @property
     def is_assumed(self) -> bool:
@@ -54,6 +56,9 @@ class ServedSide:
         """One value of a column of bytes."""
         return None
 
+    def rows(self, statement: str) -> list[list[str | None]]:
+        raise UserError(f"{self.name} cannot be read.")
+
 
 class DatabaseSide(ServedSide):
     def __init__(
@@ -64,6 +69,7 @@ class DatabaseSide(ServedSide):
         self.place, self._ask = place, ask
         found = find_tables(dialect, ask, schema, tables.values())
         self._found = {name: found[own] for name, own in tables.items() if own in found}
+        self.is_empty = not found
         check_row_policies(dialect, ask, [table.relation for table in found.values()])
 
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
@@ -71,6 +77,9 @@ class DatabaseSide(ServedSide):
 
     def open(self, table: str) -> FoundTable:
         return self._found[table]
+
+    def rows(self, statement: str) -> list[list[str | None]]:
+        return self._ask(statement)
 
     def sample(self, table: str, column: str) -> bytes | None:
         # The x keeps digits from being taken for a number.
@@ -90,16 +99,15 @@ class FileSide(ServedSide):
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
         return self.files.columns(table, [name.lower() for name in wanted])
 
-    @property
-    def is_assumed(self) -> bool:
-        return type(self) is ServedSide
-
     def admits(self, table: str) -> bool:
         return self.files.has_optional_keys(table)
 
     def open(self, table: str) -> FoundTable:
         kinds = self.kinds[table]
         return FoundTable(self.files.relation(table, kinds), self.files.types(table, kinds))
+
+    def rows(self, statement: str) -> list[list[str | None]]:
+        return [list(row) for row in zip(*(it.to_pylist() for it in self.files.query(statement, ()).columns), strict=True)]
 
     def sample(self, table: str, column: str) -> bytes | None:
         cells = (row.get(column) for row in self.files.sample(table, SAMPLE_ROWS))

@@ -28,5 +28,10 @@ def require_readable(place: str) -> None:
         )
 
 
+def readable_places() -> list[str]:
+    places: list[str] = json.loads(os.environ.get(READABLE_VARIABLE, "[]"))
+    return places
+
+
 def is_listed(variable: str, entry: str) -> bool:
     return variable not in os.environ or entry in json.loads(os.environ[variable])

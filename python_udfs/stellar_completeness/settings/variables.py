@@ -1,12 +1,20 @@
 """The dbt vars of a run, with their defaults."""
 
 import re
+import time
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from stellar_completeness.layouts.schema import ContractId, Ledger, Names
+from stellar_completeness.lake.remote.keys import KeyLayout
+from stellar_completeness.layouts.schema import LAST_LEDGER, ContractId, Ledger, Names
 from stellar_completeness.settings.validation import Strict
+
+_UNITS = {
+    name: seconds
+    for word, seconds in {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}.items()
+    for name in (word[0], word[:3], word, f"{word}s")
+}
 
 
 class Registration(Strict):
@@ -29,15 +37,40 @@ def _split_trusted_hash(given: Any) -> Any:
     return {"ledger": match[1], "hash": match[2].lower()}
 
 
+def _seconds(duration: str) -> int:
+    parts = re.findall(r"(\d{1,9}) ?([a-z]+) ?", duration.lower())
+    if not re.fullmatch(r"(\d{1,9} ?[a-z]+ ?)+", duration.lower()) or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError(f"{duration!r} is no length of time such as 90m, 2h or 1d")
+    return sum(int(count) * _UNITS[unit] for count, unit in parts)
+
+
+def _duration(text: str) -> str:
+    _seconds(text)
+    return text
+
+
+def _key_layout(text: str) -> str:
+    KeyLayout.parse(text)
+    return text
+
+
 class Settings(Strict):
     lake: str = ""  # only the checks beside the verdict run without one
-    lake_format: Literal["parquet", "stellarindex", "ingest_log"] | None = None
+    lake_format: Literal["parquet", "ledgers", "stellarindex", "ingest_log"] | None = None
     served: str | None = None
     layout: Any = "stellarindex"
     sources: Names = Field(default_factory=list)
     from_ledger: Ledger | None = None
     to_ledger: Any = None
+    # The window is the last so many ledgers, or those that closed in the last so long.
+    last_ledgers: int | None = Field(default=None, ge=1, le=LAST_LEDGER)
+    closed_within: Annotated[str, AfterValidator(_duration)] | None = None
+    # This run is one of many. It moves its window a range at a time, and keeps only the latest history.
+    is_following: bool = False
     network: str | None = None
+    signed_requests: bool = False
+    request_retries: int | None = Field(default=None, ge=0, le=100)
+    key_layout: Annotated[str, AfterValidator(_key_layout)] | None = None
     registry: Any = None
     trusted_hashes: list[Annotated[TrustedHash, BeforeValidator(_split_trusted_hash)]] = Field(
         default_factory=list
@@ -54,6 +87,9 @@ class Settings(Strict):
     batch_rows: int = Field(default=1_500_000, ge=1)
     # Rows are listed for this many differing ledgers of each target; later ones are given as ranges.
     detail_ledgers: int = Field(default=50, ge=1)
+    # The rows of this one ledger are listed, or of every ledger that differs. No verdict is published.
+    look_at: Ledger | Literal["all"] | None = None
+    clear_open_findings: bool = False
     accepted_findings: Any = None
     fail_on: Literal["any", "new"] = "any"
     # A daily run, with two hours to finish; and two days of ledgers.
@@ -64,6 +100,11 @@ class Settings(Strict):
     feeds: bool | None = None
     hubble: str | None = None
 
+    @property
+    def since_time(self) -> int | None:
+        """In milliseconds."""
+        return int(time.time() - _seconds(self.closed_within)) * 1000 if self.closed_within else None
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.to_ledger not in (None, "lake"):
@@ -72,8 +113,8 @@ class Settings(Strict):
             self.to_ledger = int(self.to_ledger)
             if (self.from_ledger or 0) > self.to_ledger:
                 raise ValueError(f"--from {self.from_ledger} is above --to {self.to_ledger}")
-        if re.search(r"://.*[@?]", self.archive or ""):
-            raise ValueError("the archive's URL reaches logs and compiled SQL, so it may hold no @ or ?")
+        if self.last_ledgers and self.closed_within:
+            raise ValueError("--last and --since both choose the window. Give one of them")
         if not isinstance(self.layout, str | dict):
             raise ValueError("layout is a built-in name, a file, or the layout itself")
         if not isinstance(self.registry, str | list | None):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stellar_completeness.settings.variables import Settings
     from stellar_completeness.staging.stores import Ledgers
 
-_opened: dict[str, "Ledgers"] = {}
+_opened: list["Ledgers"] = []
 _current: dict[str, pa.Table] = {}
 _pending: list[Generator[str, None, None]] = []
 
@@ -38,15 +38,16 @@ class StandIn:
         return pa.RecordBatchReader.from_batches(RELATIONS[self._relation], batches).__arrow_c_stream__()
 
 
-def open_for_run(name: str, location: str, passphrase: str | None, settings: "Settings") -> "Ledgers":
+def open_for_run(location: str, passphrase: str | None, settings: "Settings") -> "Ledgers":
     from stellar_completeness.lake.remote.keys import KeyLayout
+    from stellar_completeness.lake.remote.retry import RETRIES
     from stellar_completeness.staging.stores import open_ledgers
 
     stop()
-    layout = KeyLayout(*map(int, settings.key_layout.split(","))) if settings.key_layout else None
-    _opened.clear()
-    _opened[name] = open_ledgers(location, passphrase, settings.retries, settings.signed, layout)
-    return _opened[name]
+    layout = KeyLayout.parse(settings.key_layout) if settings.key_layout else None
+    retries = RETRIES if settings.request_retries is None else settings.request_retries
+    _opened[:] = [open_ledgers(location, passphrase, retries, settings.signed_requests, layout)]
+    return _opened[0]
 
 
 def start(request: dict[str, Any], spans: list["Span"]) -> None:
@@ -60,10 +61,10 @@ def stop() -> None:
     _current.clear()
 
 
-def next_batch(lake: pa.Array) -> pa.Array:
+def next_batch(nothing: pa.Array) -> pa.Array:
     """Stage the next batch, and describe it as JSON. After the last, give an empty object."""
     _current.clear()
-    return pa.array([next(_pending[0], "{}") for _ in range(len(lake))], pa.string())
+    return pa.array([next(_pending[0], "{}") for _ in range(len(nothing))], pa.string())
 
 
 def _batches(request: dict[str, Any], spans: list["Span"]) -> Generator[str, None, None]:
@@ -84,7 +85,7 @@ def _batches(request: dict[str, Any], spans: list["Span"]) -> Generator[str, Non
     )
     starts, done, total = [span.first for span in spans], 0, sum(span.last - span.first + 1 for span in spans)
     try:
-        with closing(stage(_opened[request["lake"]], [span[:2] for span in spans], asked)) as batches:
+        with closing(stage(_opened[0], [span[:2] for span in spans], asked)) as batches:
             for batch in batches:
                 _current.update(batch.tables)
                 staged = [Span(*ends, spans[bisect_right(starts, ends[0]) - 1].parts) for ends in batch.spans]
@@ -93,5 +94,5 @@ def _batches(request: dict[str, Any], spans: list["Span"]) -> Generator[str, Non
                 yield json.dumps(described(DIALECTS["duckdb"], staged, request["range_size"], done / total))
     except UserError:
         # A ledger that was judged and can no longer be had stays a finding without its rows.
-        if not (request["is_second_look"] and _opened[request["lake"]].is_remote):
+        if not (request["is_second_look"] and _opened[0].is_remote):
             raise

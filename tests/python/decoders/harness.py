@@ -51,7 +51,7 @@ def decode_group(source, role, events, tokens=None, indexes=None, call=b"", keys
     bodies = [raw(body) for _, body in events]
     indexes = indexes or list(range(len(events)))
     group = (source, role, POOL, tokens, indexes, topics, bodies, raw(call), list(map(raw, keys)))
-    (rows,) = run("decode_operations", *([value] for value in group))
+    (rows,) = run("decode_event_groups", *([value] for value in group))
     return named(source, rows)
 
 

@@ -158,7 +158,7 @@ def test_groups_of_several_sources_in_one_batch_stay_apart():
     topics = [[b"".join(map(raw, event[0])) for event in events] for _, events in groups]
     bodies = [[raw(event[1]) for event in events] for _, events in groups]
     decoded = run(
-        "decode_operations",
+        "decode_event_groups",
         sources,
         ["pool"] * 4,
         [POOL] * 4,

@@ -157,7 +157,7 @@ def test_corrupted_events_never_crash_and_are_problems_exactly_when_the_sdk_refu
     decoded = run("decode_events", sources, roles, topics, bodies)
     assert all(rows[0]["problem"] for rows, valid in zip(decoded, are_valid, strict=True) if not valid)
     events = [[0]] * count, [[b"".join(parts)] for parts in topics], [[body] for body in bodies]
-    run("decode_operations", sources, roles, [POOL] * count, ["A,B"] * count, *events, bodies, [[]] * count)
+    run("decode_event_groups", sources, roles, [POOL] * count, ["A,B"] * count, *events, bodies, [[]] * count)
 
 
 def test_corrupted_results_and_calls_are_problems_exactly_when_the_sdk_refuses_them():

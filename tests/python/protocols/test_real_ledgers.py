@@ -52,7 +52,7 @@ def rows(lake, owned):
                 bodies,
                 *call_and_keys(lake, contract, tx_hash),
             )
-            found = run("decode_operations", *([value] for value in group))
+            found = run("decode_event_groups", *([value] for value in group))
         else:
             found = run("decode_events", [source] * len(events), [role] * len(events), topics, bodies)
         decoded[source] += named(source, [row for of_event in found for row in of_event])

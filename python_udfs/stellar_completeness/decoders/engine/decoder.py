@@ -13,7 +13,7 @@ from stellar_completeness.decoders.engine.framing import Events, Framed, Numbers
 from stellar_completeness.decoders.engine.instructions import PROBLEM_KIND
 from stellar_completeness.decoders.engine.values import deferred_text
 from stellar_completeness.decoders.shapes import type_name
-from stellar_completeness.decoders.source import Source
+from stellar_completeness.decoders.source import ANNOUNCEMENT, Source
 from stellar_completeness.errors import UserError
 from stellar_completeness.xdr.buffers import Bytes, Offsets, bytes_view, list_array, string_array
 from stellar_completeness.xdr.problems import describe
@@ -61,7 +61,7 @@ class Decoder:
         name, has_columns, columns = selection.partition(":")
         source = self.source(name)
         position = source.route(role, shape)
-        if position is None:
+        if position is None or (columns == ANNOUNCEMENT.upper() and not source.declarations[position].announces):
             return Compiler.SKIP
         return self.compiler.entry(source, position, frozenset(columns.split(",")) if has_columns else None)
 

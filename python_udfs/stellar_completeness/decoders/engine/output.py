@@ -41,13 +41,13 @@ def from_buffers(
     return _rows(offsets, [kinds, number_array(positions), number_array(items), sentences, cells])
 
 
-def from_rows(rows_by_input: Iterable[Sequence[TextRow]]) -> pa.Array:
+def from_rows(rows_by_input: Iterable[Sequence[TextRow]], **more: pa.Array) -> pa.Array:
     groups = list(rows_by_input)
     offsets = np.fromiter(accumulate(map(len, groups), initial=0), np.int32)
     columns = list(zip(*(row for group in groups for row in group), strict=True)) or [()] * len(_FIELDS)
     types = (pa.string(), pa.int64(), pa.int64(), pa.string(), pa.list_(pa.string()))
-    return _rows(offsets, [pa.array(column, kind) for column, kind in zip(columns, types, strict=True)])
+    return _rows(offsets, list(map(pa.array, columns, types)), **more)
 
 
-def _rows(offsets: Offsets, columns: list[pa.Array]) -> pa.Array:
-    return list_array(offsets, pa.StructArray.from_arrays(columns, _FIELDS))
+def _rows(offsets: Offsets, columns: list[pa.Array], **more: pa.Array) -> pa.Array:
+    return list_array(offsets, pa.StructArray.from_arrays([*columns, *more.values()], [*_FIELDS, *more]))

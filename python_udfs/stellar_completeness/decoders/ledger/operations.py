@@ -97,7 +97,7 @@ _BITS = ("1", "2", "4", "8")
 _MOST_CODES = 64
 
 
-def decode_operations_of(
+def decode_operations(
     columns: pa.Array,
     passphrase: pa.Array,
     envelope_xdr: pa.Array,

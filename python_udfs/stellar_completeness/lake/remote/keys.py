@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Self
 
 LAST_LEDGER = 0xFFFFFFFF
 FIRST_EXPORTED_LEDGER = 2
@@ -18,6 +19,12 @@ class KeyLayout:
 
     ledgers_per_batch: int = 1
     batches_per_partition: int = 64000
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not re.fullmatch(r"[1-9]\d{0,8},[1-9]\d{0,8}", text):
+            raise ValueError("give ledgers per batch and batches per partition, such as 1,64000")
+        return cls(*map(int, text.split(",")))
 
     def batch_of(self, ledger: int) -> range:
         return _aligned(ledger, self.ledgers_per_batch)

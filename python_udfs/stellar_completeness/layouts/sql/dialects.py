@@ -29,7 +29,9 @@ class Dialect:
         """A literal. A long one is cut into pieces, so that its lines can be read."""
         pieces = [value[at : at + _LITERAL_PIECE] for at in range(0, len(value), _LITERAL_PIECE)] or [""]
         quoted = [self._quoted(piece, "'") for piece in pieces]
-        return quoted[0] if len(quoted) == 1 else f"concat({', '.join(quoted)})"
+        while len(quoted) > 1:  # a function of Postgres takes at most 100 arguments
+            quoted = [f"concat({', '.join(quoted[at : at + 90])})" for at in range(0, len(quoted), 90)]
+        return quoted[0]
 
     def name_of(self, *parts: str) -> str:
         """A word alone might be a keyword, so it is quoted."""

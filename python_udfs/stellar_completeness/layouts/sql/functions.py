@@ -3,10 +3,8 @@
 import json
 import operator
 import re
-import struct
 from base64 import b32decode, b64encode
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -16,10 +14,9 @@ import pyarrow.compute as pc
 
 from stellar_completeness.chain.assets import asset_contract
 from stellar_completeness.chain.strkeys import raw_key
-from stellar_completeness.chain.text import COMMA, EMPTY, NUL, lossless, raw_bytes
+from stellar_completeness.chain.text import ANY_ESCAPE, NUL, lossless, raw_bytes
 
 _REPLACEMENT = "\ufffd"
-_ANY_ESCAPE = "[\U0010ff00-\U0010ffff]"
 _NUL_IN_JSON = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
 
 
@@ -45,7 +42,7 @@ def calculate(sign: pa.Array, left: pa.Array, right: pa.Array) -> pa.Array:
 def convert(conversion: pa.Array, text: pa.Array) -> pa.Array:
     """Every row has the same conversion."""
     name, _, argument = conversion[0].as_py().partition(":") if len(text) else ("utf8", "", "")
-    if name in _OF_ESCAPES and not pc.any(pc.match_substring_regex(text, _ANY_ESCAPE)).as_py():
+    if name in _OF_ESCAPES and not pc.any(pc.match_substring_regex(text, ANY_ESCAPE)).as_py():
         return text
     if name == "scaled":
         return _scaled(text, int(argument))
@@ -56,28 +53,6 @@ def own_asset(passphrase: pa.Array, contract_id: pa.Array, name: pa.Array) -> pa
     """`native` or `CODE-ISSUER`, if the contract is that asset's own."""
     claims = pc.binary_join_element_wise(contract_id, name, "")
     return _for_each_distinct(claims, lambda claim: _own_asset(claim, passphrase[0].as_py()))
-
-
-def shown(column_type: pa.Array, text: pa.Array) -> pa.Array:
-    return pa.array(map(shown_value, column_type.to_pylist(), text.to_pylist()), pa.string())
-
-
-def shown_value(column_type: str | None, text: str | None) -> str | None:
-    """A value of a row's text as people read it. One that is not of its type stays as it is."""
-    try:
-        if text and column_type == "time":
-            return f"{datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(text)):%Y-%m-%d %H:%M:%S.%f}"
-        if text and column_type == "float":
-            return repr(struct.unpack("d", struct.pack("q", int(text)))[0])
-    except (ValueError, OverflowError, struct.error):
-        pass
-    spelled = unescaped(text or "").replace(2 * EMPTY, "NULL").replace(EMPTY, '""').replace(COMMA, "\\,")
-    return re.sub(_ANY_ESCAPE, lambda escape: f"\\x{ord(escape[0]) & 255:02x}", spelled) or None
-
-
-def unescaped(text: str) -> str:
-    """A value as it was before it became part of a row's text."""
-    return re.sub("\x1b([012])", lambda escape: "\x1b\x1f\x1e"[int(escape[1])], text)
 
 
 def _for_each_distinct(text: pa.Array, function: Callable[[str], str | None]) -> pa.Array:

@@ -4,14 +4,14 @@ import pyarrow as pa
 
 from fixtures.chain import PUBNET
 from stellar_completeness.decoders.ledger.ledgers import decode_ledgers
-from stellar_completeness.decoders.ledger.operations import decode_operations_of
+from stellar_completeness.decoders.ledger.operations import decode_operations
 from stellar_completeness.decoders.ledger.payments import decode_payments
 from stellar_completeness.decoders.ledger.transactions import decode_transactions
 from stellar_completeness.decoders.protocols.ledger import LEDGER, OPERATION, PAYMENT, TRANSACTION
 
 BY_TRANSACTION = {
     "transactions": (decode_transactions, TRANSACTION),
-    "operations": (decode_operations_of, OPERATION),
+    "operations": (decode_operations, OPERATION),
     "payments": (decode_payments, PAYMENT),
 }
 ARROW_TYPES = {"int64": pa.int64(), "time": pa.int64(), "boolean": pa.bool_()}

@@ -1,0 +1,64 @@
+{# A target's served rows as text, with the place of each: its ledger, or in a table that has only times, its second. #}
+{% macro served_texts(target) -%}
+select
+    cast({{ served_place(target) }} as bigint) as place,
+    row_tx_hash,
+    row_op_index,
+    row_event_index,
+    row_contract_id,
+    {{ target.served_text | indent(4) }} as row_text
+from (
+    -- {{ target.title }}: the rows that are served
+    {{ target.served_sql | indent(4) }}
+) as served_rows
+where
+    {{ in_asked_places(target) }}
+    {%- if target.gate_value %}
+    and {{ served_form('among_texts', 'row_gated_by', asked(target, 'gate')) }}
+    {%- endif %}
+{%- endmacro %}
+
+{# An operation's id holds its ledger in its upper half. #}
+{% macro served_place(target, value='row_place') %}
+    {{ return(value if target.place_scale == 1 else served_form('integer_division') ~ '(' ~ value ~ ', ' ~ target.place_scale ~ ')') }}
+{% endmacro %}
+
+{% macro in_asked_places(target) -%}
+    {%- set scale = '' if target.place_scale == 1 else ' * ' ~ target.place_scale -%}
+    row_place >= cast({{ asked(target, 'first_place') }} as bigint){{ scale }}
+    and row_place < (cast({{ asked(target, 'last_place') }} as bigint) + 1){{ scale }}
+{%- endmacro %}
+
+{# A select of (part, place, row_count, digest) for a CTE `requests`. #}
+{% macro served_digests(targets) -%}
+{%- call(target) ask_served(targets, {'place': 'bigint', 'row_count': 'bigint', 'digest': 'bigint'}) %}
+select
+    place,
+    count(*) as row_count,
+    {{ served_form('digest', served_form('row_hash', 'concat(' ~ asked(target, 'secret') ~ ', row_text)')) }} as digest
+from (
+    {{ served_texts(target) | indent(4) }}
+) as texts
+group by place
+{%- endcall %}
+{%- endmacro %}
+
+{# How a model names the requests of the batch that is being read. #}
+{% macro batch_requests(requests) %}
+    {{ return(refilled('stellar_requests') if execute and model.resource_type != 'unit_test' else requests) }}
+{% endmacro %}
+
+{# A reading of the served side, one batch of requests at a time. No statement holds a live database for long. #}
+{% materialization served_scan, default %}
+    {% do start_model() %}
+    {% set requests = ref(config.meta_get('requests')) %}
+    {% set numbers = run_query('select distinct batch_number from ' ~ requests ~ ' where batch_number is not null order by 1').columns[0].values() %}
+    {% do create_lasting_table(this, no_rows(config.meta_get('columns'))) %}
+    {% do write_sql(form('create_table', beside('stellar_requests'), none_of('select * from ' ~ requests))) if numbers and target.type == 'postgres' %}
+    {% for number in numbers %}
+        {% do refill('stellar_requests', 'select * from ' ~ requests ~ ' where batch_number = ' ~ number) %}
+        {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
+        {% do adapter.commit() %}
+    {% endfor %}
+    {{ return(finish_model('table')) }}
+{% endmaterialization %}

@@ -1,0 +1,38 @@
+-- One row per witness of how far the chain has come. No witness proves anything: each can only raise the tip,
+-- and so widen what must be proved. Served rows that name no ledger are counted here too.
+
+{{ config(pre_hook="{{ stellar_completeness.drop_inner_views() }}{{ stellar_completeness.prepare_staging() }}") }}
+{%- for name in served_models() %}{% do ref(name) %}{% endfor %}
+
+with requests as (
+    {{ plain_requests(served_readings(source('served', 'tables'))
+        + served_readings(source('served', 'cursor')) + served_readings(source('served', 'ingest_log'))) }}
+),
+
+of_served as (
+    {{ served_extents(source('served', 'tables'), source('served', 'cursor'), source('served', 'ingest_log')) }}
+),
+
+of_lake as (
+    {{ lake_witnesses(source('lake', 'ledgers')) }}
+)
+
+select
+    '{{ invocation_id }}' as run_id,
+    case part when 'cursor' then 'cursor' when 'ingest_log' then 'census' else 'served' end as witness,
+    part,
+    first_ledger,
+    last_ledger,
+    cast(null as bigint) as closed_at,
+    unplaceable_count
+from of_served
+union all
+select
+    '{{ invocation_id }}' as run_id,
+    witness,
+    cast(null as text) as part,
+    first_ledger,
+    last_ledger,
+    closed_at,
+    cast(0 as bigint) as unplaceable_count
+from of_lake
