@@ -114,13 +114,10 @@ def command(
 
 
 def _print_report(report: "LoadReport", lake: Path, wanted: range, holes: list[range]) -> None:
+    held = f"; it already held {report.already_held:,}"
     if report.replaced:
-        outcome = (
-            f"they replace {report.replaced:,} that it held, {report.changed:,} of them with another hash"
-        )
-    else:
-        outcome = f"it already held {report.already_held:,}"
-    click.echo(f"Loaded {report.written:,} ledgers into {lake}; {outcome}.")
+        held = f". They replace {report.replaced:,} that it held, {report.changed:,} with another hash"
+    click.echo(f"Loaded {report.written:,} ledgers into {lake}{held}.")
     if report.conflicting:
         click.echo(
             f"Warning: {report.conflicting:,} ledgers, from {report.first_conflict} on, were held with "

@@ -1,5 +1,7 @@
 """The places in ledger meta that the loader reads, and the number by which the walker notes each."""
 
+from functools import cache
+
 from stellar_completeness.xdr.envelopes import SIGNED_PARTS
 from stellar_completeness.xdr.program import Program, compile_program
 
@@ -52,6 +54,7 @@ _PLACES = {
 }
 
 
+@cache
 def ledger_program() -> Program:
     return compile_program(
         "LedgerCloseMeta", tuple(" ".join(places) for _, places in sorted(_PLACES.items()))

@@ -15,7 +15,7 @@ from stellar_completeness.errors import UserError
 WORKERS = min(pa.cpu_count(), 16)
 
 Result = TypeVar("Result")
-# Each step of a task gives a result of modest size. A task may be started again if it has given none.
+# A generator function whose steps give results of modest size. It may be started again if it has given none.
 Task = Callable[[], Iterator[Result]]
 
 
@@ -44,18 +44,14 @@ def claim_room() -> None:
 def in_order(tasks: Iterable[Task[Result]], ahead: int = 2 * WORKERS + 1) -> Generator[Result, None, None]:
     """Workers take the first step of the next few tasks. The calling thread takes any further steps."""
     waiting = iter(tasks)
-    started: deque[tuple[Task[Result], Future[tuple[list[Result], Iterator[Result]]]]] = deque()
+    started: deque[Future[tuple[list[Result], Iterator[Result]]]] = deque()
     pool = ThreadPoolExecutor(WORKERS, initializer=setattr, initargs=(_thread, "is_worker", True))
     try:
         while True:
-            started += ((task, pool.submit(_start, task)) for task in islice(waiting, ahead - len(started)))
+            started += (pool.submit(_start, task) for task in islice(waiting, ahead - len(started)))
             if not started:
                 return
-            task, future = started.popleft()
-            try:
-                first, rest = result_of(future)
-            except _NeedsRoom:
-                first, rest = [], task()
+            first, rest = result_of(started.popleft())
             yield from first
             for result in rest:
                 yield result
@@ -96,4 +92,7 @@ def _stop_if_asked() -> None:
 
 def _start(task: Task[Result]) -> tuple[list[Result], Iterator[Result]]:
     steps = task()
-    return list(islice(steps, 1)), steps
+    try:
+        return list(islice(steps, 1)), steps
+    except _NeedsRoom:
+        return [], task()

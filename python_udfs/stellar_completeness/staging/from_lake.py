@@ -85,6 +85,10 @@ def _find_factories(group: Group, factories: frozenset[str]) -> Iterator[list[Sp
 
 
 def _step(parts: list[tuple[_Shared, list[Span]]], request: Request) -> Iterator[Step]:
+    yield stage_rows(_rows(parts, request), request)
+
+
+def _rows(parts: list[tuple[_Shared, list[Span]]], request: Request) -> Rows:
     # The latest groups first, since the tasks before this one are reading the others.
     batches = [(one.table, one.rows(spans)) for one, spans in reversed(parts)][::-1]
     heap, tables = Heap(2 * _TASK_BYTES), dict[str, Table]()
@@ -94,5 +98,4 @@ def _step(parts: list[tuple[_Shared, list[Span]]], request: Request) -> Iterator
             column: np.concatenate([np.empty(0, np.int64), *(heap.cells(batch[column]) for batch in held)])
             for column in SCHEMAS[table].names
         }
-    del batches
-    yield stage_rows(Rows(tables, heap), request)
+    return Rows(tables, heap)

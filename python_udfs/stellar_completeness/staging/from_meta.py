@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from stellar_completeness.lake.cells import Rows
 from stellar_completeness.lake.extract import Extractor, Reader
 from stellar_completeness.lake.inputs import RawObject, file_object
 from stellar_completeness.lake.marks import ledger_program
@@ -82,20 +83,22 @@ def _tasks(
 
 
 def _steps(inputs: list[_Input], spans: Sequence[Span], request: Request) -> Iterator[Step]:
+    readers = [Reader(one.raw, one.ledgers, one.extent) for one in inputs]
+    while readers:
+        yield stage_rows(_extract(readers, spans, request), request)
+        readers = [reader for reader in readers if not reader.is_done and reader.next_ledger <= spans[-1][1]]
+
+
+def _extract(readers: list[Reader], spans: Sequence[Span], request: Request) -> Rows:
+    """From every reader up to one ledger: the last that is wanted, or that at which there are enough rows."""
     keeps = Keep(sum(_KEEPS[table] for table in request.lake_tables))
     keeps |= Keep.ALL_ENVELOPES * ("transactions" in request.needs)
     factories = request.factories_below, request.sought_factories
-    extractor = Extractor(request.passphrase, keeps, spans, False, *factories)
-    readers = [Reader(one.raw, one.ledgers, one.extent) for one in inputs]
-    while readers:
-        # A step ends at the last ledger wanted, or where the extractor fills up.
-        last = spans[-1][1]
-        for reader in readers:
-            has_more = reader.next_ledger <= last
-            while has_more:
-                has_more = reader.read(extractor, last)
-                if extractor.is_full:
-                    last = min(last, max(extractor.highest, reader.next_ledger - 1))
-        readers = [reader for reader in readers if not reader.is_done and reader.next_ledger <= spans[-1][1]]
-        readers.sort(key=lambda reader: reader.next_ledger)
-        yield stage_rows(extractor.take(), request)
+    extractor, last = Extractor(request.passphrase, keeps, spans, False, *factories), spans[-1][1]
+    for reader in sorted(readers, key=lambda reader: reader.next_ledger):
+        has_more = reader.next_ledger <= last
+        while has_more:
+            has_more = reader.read(extractor, last)
+            if extractor.is_full:
+                last = min(last, max(extractor.highest, reader.next_ledger - 1))
+    return extractor.take()

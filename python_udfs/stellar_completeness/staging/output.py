@@ -76,10 +76,14 @@ class Output:
 
 @jit_as(types.void(OUTPUT, INT, CELLS))
 def _write_hex(heap: Bytes, used: int, spans: Cells) -> None:
+    previous = text = NULL
     for row in range(len(spans)):
         if spans[row] != NULL:
-            start, used = used, write_hex(heap, spans[row] >> 32, spans[row] & SIZE, heap, used)
-            spans[row] = start << 32 | used - start
+            if spans[row] != previous:
+                previous, start = spans[row], used
+                used = write_hex(heap, previous >> 32, previous & SIZE, heap, used)
+                text = start << 32 | used - start
+            spans[row] = text
 
 
 @jit_as(types.void(OUTPUT, CELLS, CELLS))

@@ -41,14 +41,16 @@ def test_trades_of_failed_transactions_and_atoms_of_nothing_are_not_counted():
 
 
 @pytest.mark.parametrize("meta_version", [3, 4])
-def test_every_event_of_a_call_is_stored_but_only_indexed_ones_are_counted(meta_version):
+def test_every_event_of_a_call_is_stored_and_indexed_ones_are_counted_apart(meta_version):
     system = Event(TOKEN_A, [NAME], type=xdr.ContractEventType.SYSTEM)
     tables = tables_of(
         Chain(meta_version=meta_version).close(emit(EVENT, system, Event(None, [NAME]), Event(TOKEN_A, [])))
     )
     assert tables["contract_events"]["event_index"].to_pylist() == [0, 1, 2, 3]
     assert tables["contract_events"]["contract_id"].to_pylist() == [TOKEN_A, TOKEN_A, None, TOKEN_A]
-    assert tables["ledgers"]["event_count"].to_pylist() == [1]
+    assert tables["ledgers"].select(["event_count", "other_event_count"]).to_pylist() == [
+        {"event_count": 1, "other_event_count": 3}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,6 +86,7 @@ def test_soroban_only_keeps_every_result_but_only_the_envelopes_and_events_of_su
     assert tables["transactions"]["result_xdr"].null_count == 0
     assert tables["contract_events"]["tx_index"].to_pylist() == [1]
     row = census(ledger, soroban_only=True)
+    assert (len(tables["fee_events"]), row["fee_event_count"]) == (0, None)
     assert (row["event_count"], row["trade_count"], row["is_soroban_only"]) == (1, 1, True)
 
 

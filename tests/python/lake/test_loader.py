@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pyarrow.parquet as pq
 import pytest
+import zstandard
 from click.testing import CliRunner
 
 from fixtures.chain import PUBNET, TESTNET, Chain, write_ledgers
@@ -14,11 +15,11 @@ from fixtures.operations import Payment
 from oracles.sdk_lake import as_rows, lake_rows, read_lake
 from stellar_completeness.cli import main
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake import loader, parts
+from stellar_completeness.lake import content, extract, inputs, loader, parts
+from stellar_completeness.lake.holdings import held_ranges
 from stellar_completeness.lake.inputs import RawObject, local_objects
 from stellar_completeness.lake.loader import load
 from stellar_completeness.lake.manifest import Manifest, read_manifest
-from stellar_completeness.lake.store import held_ranges
 from stellar_completeness.lake.tables import SCHEMAS
 
 FIRST, LAST = 99_995, 100_004
@@ -71,7 +72,7 @@ def test_files_are_named_for_their_ledgers_and_split_at_multiples_of_1000(lake):
     ]
     assert held_ranges(lake) == [(999, 1001), (FIRST, LAST)]
     assert json.loads((lake / "lake.json").read_text()) == {
-        "format_version": 1,
+        "format_version": 2,
         "network_passphrase": PUBNET,
         "loaded_from": 999,
         "loaded_to": LAST,
@@ -81,7 +82,7 @@ def test_files_are_named_for_their_ledgers_and_split_at_multiples_of_1000(lake):
 def test_duckdb_reads_every_table_even_if_it_has_no_rows(lake):
     load(objects(LEDGERS), lake, PUBNET)
     counts = [len(duckdb.read_parquet(f"{lake}/{name}/*/*.parquet").fetchall()) for name in SCHEMAS]
-    assert counts == [10, 10, 10, 0]
+    assert counts == [10, 10, 10, 10, 0]
 
 
 def test_small_tasks_and_row_groups_store_the_same_rows(lake, monkeypatch):
@@ -93,7 +94,7 @@ def test_small_tasks_and_row_groups_store_the_same_rows(lake, monkeypatch):
 
 
 def test_objects_that_suddenly_grow_are_handed_on_in_order(lake, monkeypatch):
-    monkeypatch.setattr(loader, "_TASK_BYTES", 4000)
+    monkeypatch.setattr(extract, "FULL_BYTES", 4000)
     chain = Chain(first=1000)
     chain.idle(60)
     for _ in range(12):
@@ -160,6 +161,77 @@ def test_a_damaged_lake_file_is_named_and_replace_mends_it(lake):
     assert stored(lake) == rows_of(LEDGERS)
 
 
+def merge_files(lake, table):
+    """As a user might, under the name of the first."""
+    first, *others = sorted(lake.glob(f"{table}/*/*[!0-]*"))
+    pq.write_table(read_lake(lake)[table], first)
+    for path in others:
+        path.unlink()
+
+
+def in_order(tables):
+    return {name: sorted(rows, key=lambda row: row[0]) for name, rows in tables.items()}
+
+
+@pytest.mark.parametrize("table", ["ledgers", "transactions"])
+def test_merged_and_renamed_files_lose_no_row_and_are_not_loaded_again(lake, table):
+    load(objects(LEDGERS[:3] + LEDGERS[4:8]), lake, PUBNET)
+    merge_files(lake, table)
+    min(lake.glob("fee_events/*/*[!0-]*")).rename(lake / "fee_events/ledger_range=0/mine.parquet")
+    assert held_ranges(lake) == [(FIRST, FIRST + 2), (FIRST + 4, FIRST + 7)]
+    assert load(objects(LEDGERS), lake, PUBNET).written == 3
+    assert in_order(stored(lake)) == rows_of(LEDGERS)
+    load(objects(FORK[1:2] + FORK[6:7]), lake, PUBNET, replace=True)
+    assert in_order(stored(lake)) == rows_of([LEDGERS[0], FORK[1], *LEDGERS[2:6], FORK[6], *LEDGERS[7:]])
+
+
+def test_rows_whose_ledgers_file_is_gone_are_neither_deleted_nor_overwritten(lake):
+    load(objects(LEDGERS), lake, PUBNET)
+    max(lake.glob("ledgers/*/*")).unlink()
+    before = snapshot(lake)
+    load(objects(FORK[5:]), lake, PUBNET)
+    assert before.items() <= snapshot(lake).items()
+
+
+def test_replace_leaves_a_damaged_file_that_holds_other_ledgers_too(lake):
+    load(objects(LEDGERS), lake, PUBNET)
+    max(lake.glob("transactions/*/*")).write_bytes(b"torn")
+    before = snapshot(lake)
+    with pytest.raises(UserError, match="100000 to 100004 again with --replace"):
+        load(objects(LEDGERS[6:]), lake, PUBNET, replace=True)
+    assert snapshot(lake) == before
+
+
+def test_replace_says_what_it_replaced_and_never_thins_a_full_ledger(lake, tmp_path):
+    load(objects(LEDGERS[:2]), lake, PUBNET, soroban_only=True)
+    load(objects(FORK[2:3]), lake, PUBNET)
+    folder, before = write_ledgers(LEDGERS[:4], tmp_path / "in"), snapshot(lake)
+    refused = run(folder, "--lake", lake, "--replace", "--only", "soroban", "--from", FIRST + 2)
+    assert (refused.exit_code, f"holds ledger {FIRST + 2} in full" in refused.stderr) == (2, True)
+    assert snapshot(lake) == before
+    output = run(folder, "--lake", lake, "--replace").stdout
+    assert output == f"Loaded 4 ledgers into {lake}. They replace 3 that it held, 1 with another hash.\n"
+    assert stored(lake) == rows_of(LEDGERS[:4])
+
+
+@pytest.mark.parametrize("compress", [bytes, zstandard.compress])
+def test_a_stream_is_loaded_a_buffer_at_a_time_and_kept_up_to_its_fault(
+    lake, tmp_path, monkeypatch, compress
+):
+    monkeypatch.setattr(inputs, "_READ_WHOLE", 0)
+    monkeypatch.setattr(extract, "FULL_BYTES", 1)
+    monkeypatch.setattr(content, "_BUFFER_BYTES", 2000)
+    monkeypatch.setattr(content, "MAX_OBJECT_BYTES", 1999)
+    metas = [ledger.meta.to_xdr_bytes() for ledger in LEDGERS]
+    stream = b"".join((2**31 + len(meta)).to_bytes(4) + meta for meta in metas)
+    (tmp_path / "meta").write_bytes(compress(stream[:-4]))
+    assert "meta: The XDR ends in the middle" in run(tmp_path / "meta", "--lake", lake).stderr
+    assert held_ranges(lake)[0][1] >= LAST - 2
+    (tmp_path / "meta").write_bytes(compress(stream))
+    assert run(tmp_path / "meta", "--lake", lake).exit_code == 0
+    assert stored(lake) == rows_of(LEDGERS)
+
+
 def test_a_bad_file_is_named_and_the_ledgers_before_it_are_kept(lake, tmp_path):
     folder = write_ledgers(LEDGERS, tmp_path / "in")
     bad = next(folder.glob("*--100002.*"))
@@ -172,7 +244,7 @@ def test_a_bad_file_is_named_and_the_ledgers_before_it_are_kept(lake, tmp_path):
 
 def test_no_ledger_of_a_file_that_turns_out_bad_is_kept(lake):
     text = "\n".join([LEDGERS[1].meta.to_xdr(), "AAAA"])
-    with pytest.raises(UserError, match="lines: Line 2"):
+    with pytest.raises(UserError, match="lines: The XDR ends"):
         load([*objects(LEDGERS[:1]), RawObject("lines", text.encode)], lake, PUBNET)
     assert stored(lake) == rows_of(LEDGERS[:1])
 
@@ -190,7 +262,7 @@ def test_the_wrong_network_leaves_the_folder_free_for_the_right_one(lake):
 
 def test_a_galexie_config_of_another_network_is_refused(tmp_path):
     (tmp_path / ".config.json").write_text(json.dumps({"networkPassphrase": TESTNET}))
-    with pytest.raises(UserError, match="says testnet, not pubnet"):
+    with pytest.raises(UserError, match="network 'testnet', not 'pubnet'"):
         list(local_objects([tmp_path], PUBNET))
 
 
@@ -217,7 +289,7 @@ def test_a_folder_of_someone_elses_tables_is_left_alone(lake):
         (None, "is not a lake"),
         ("[", "is damaged"),
         ('{"format_version": 1}', "is damaged"),
-        ('{"format_version": 2}', "has format version 2, and this release reads version 1"),
+        ('{"format_version": 3}', "has format version 3, and this release reads up to version 2"),
     ],
 )
 def test_a_manifest_that_cannot_be_trusted_is_refused(tmp_path, text, message):

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from stellar_sdk import Address, StrKey, xdr
 
-TABLES = ("ledgers", "transactions", "contract_events", "contract_data_keys")
+TABLES = ("ledgers", "transactions", "contract_events", "fee_events", "contract_data_keys")
 
 
 class Unpaired(Exception):
@@ -62,6 +62,7 @@ def _add_ledger(tables, ledger, passphrase):
     )
     metas = [step.tx_apply_processing.v4 for step in ledger.tx_processing]
     indexed = [row for row in tables["contract_events"][events_before:] if row[5] and row[6] == 1 and row[7]]
+    has_classic_events = not metas or (all(metas) and any(meta.events for meta in metas))
     tables["ledgers"].append(
         (
             sequence,
@@ -74,8 +75,10 @@ def _add_ledger(tables, ledger, passphrase):
             sum(len(inner_transaction(envelope).operations) for _, envelope in envelopes),
             len(indexed),
             trades,
-            not metas or (all(metas) and any(meta.events for meta in metas)),
+            has_classic_events,
             False,
+            len(tables["contract_events"]) - events_before - len(indexed),
+            sum(len(meta.events) for meta in metas) if has_classic_events else None,
         )
     )
 
@@ -95,6 +98,9 @@ def _add_transaction(tables, sequence, index, step, envelope):
     returned = is_call and soroban and soroban.return_value
     blobs = (envelope.to_xdr_bytes(), result.to_xdr_bytes(), returned.to_xdr_bytes() if returned else None)
     tables["transactions"].append((sequence, index, tx_hash, is_successful, *blobs))
+    for event_index, fee in enumerate(meta.v4.events if meta.v4 else ()):
+        place = (sequence, index, tx_hash, fee.stage.value, event_index)
+        tables["fee_events"].append((*place, *_content(fee.event)))
     if not is_successful:
         return 0
 
@@ -103,10 +109,8 @@ def _add_transaction(tables, sequence, index, step, envelope):
     )
     for op_index, events in enumerate(event_lists):
         for event_index, event in enumerate(events):
-            emitter = event.contract_id and StrKey.encode_contract(event.contract_id.contract_id.hash)
-            topics = [topic.to_xdr_bytes() for topic in event.body.v0.topics]
-            content = (emitter, event.type.value, topics, event.body.v0.data.to_xdr_bytes())
-            tables["contract_events"].append((sequence, index, tx_hash, op_index, event_index, *content))
+            place = (sequence, index, tx_hash, op_index, event_index)
+            tables["contract_events"].append((*place, *_content(event)))
     for op_index, operation in enumerate(body.operations):
         for entry in _changed_data(operation.changes.ledger_entry_changes):
             owner = Address.from_xdr_sc_address(entry.contract).address
@@ -115,6 +119,12 @@ def _add_transaction(tables, sequence, index, step, envelope):
             )
     atoms = [atom for outcome in results for atom in claim_atoms(outcome)]
     return sum(bool(atom.amount_sold.int64 or atom.amount_bought.int64) for atom in atoms)
+
+
+def _content(event):
+    emitter = event.contract_id and StrKey.encode_contract(event.contract_id.contract_id.hash)
+    topics = [topic.to_xdr_bytes() for topic in event.body.v0.topics]
+    return emitter, event.type.value, topics, event.body.v0.data.to_xdr_bytes()
 
 
 def _changed_data(changes):

@@ -12,6 +12,7 @@ from fixtures.folders import write_files
 from servers.ledger_sources import Server, serving
 from stellar_completeness.errors import UserError
 from stellar_completeness.proof.archive import read_archive
+from stellar_completeness.settings.host_limits import READABLE_VARIABLE
 
 FIRST = 6400
 
@@ -90,6 +91,23 @@ def test_a_refusal_is_an_error_and_not_an_absent_checkpoint(chain, archive):
     archive.fail(1, Response(status=403), when=lambda request: request.path.endswith(".gz"))
     with pytest.raises(UserError, match="403"):
         read(archive.url, checkpoints(chain))
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_a_mirror_may_end_in_a_slash_and_refuse_what_it_lacks(chain, files, archive, is_chunked):
+    del files[".well-known/stellar-history.json"]
+    archive.application = serving(files, "/mirror/", absent=403, is_chunked=is_chunked)
+    assert max(read(f"{archive.url}/mirror/", checkpoints(chain, last=chain.last + 1000))) == chain.last
+
+
+@pytest.mark.parametrize("status", [403, 404, 401])
+def test_no_error_shows_a_token_in_the_url(chain, archive, status, monkeypatch):
+    archive.application = serving({}, absent=status)
+    for variable in ("UNUSED", READABLE_VARIABLE):
+        monkeypatch.setenv(variable, "[]")
+        with pytest.raises(UserError, match=archive.url) as refusal:
+            read(f"{archive.url}/t0k3n?key=s3cr3t", checkpoints(chain))
+        assert not re.search("t0k3n|s3cr3t", str(refusal.value))
 
 
 @pytest.mark.parametrize(

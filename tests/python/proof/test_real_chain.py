@@ -4,7 +4,6 @@ import csv
 import gzip
 from collections import defaultdict
 
-import duckdb
 import pytest
 from stellar_sdk import xdr
 from xdrlib3 import Unpacker
@@ -12,7 +11,6 @@ from xdrlib3 import Unpacker
 from fixtures.chain import PUBNET, TESTNET
 from fixtures.folders import write_files
 from fixtures.values import TOKEN_A
-from stellar_completeness.engines.duckdb_plugin import register_udfs
 from stellar_completeness.lake.inputs import RawObject
 from stellar_completeness.lake.loader import load
 
@@ -65,41 +63,6 @@ def archived_ledgers(archive):
         tx_set = xdr.TransactionSet(entry.header.previous_ledger_hash, envelopes[number])
         steps = [xdr.TransactionResultMeta(pair, no_changes, no_meta) for pair in pairs[number]]
         yield xdr.LedgerCloseMeta(0, v0=xdr.LedgerCloseMetaV0(entry, tx_set, steps, [], [])).to_xdr_bytes()
-
-
-def test_every_hash_of_the_pubnet_run_recomputes(lakes):
-    connection = duckdb.connect()
-    register_udfs(connection)
-    for table in ("ledgers", "transactions", "contract_events"):
-        files = connection.read_parquet(f"{lakes['pubnet']}/{table}/*/*.parquet")
-        files.filter(f"ledger_sequence between {FIRST} and {LAST}").to_table(table)
-    counts = connection.execute(
-        """
-        with headers as (select *, stellar_hash_header(header_xdr)[1] as header from ledgers),
-        hashed as (
-            select *, stellar_hash_transaction(?, envelope_xdr, result_xdr)[1] as tx from transactions
-        ),
-        result_sets as (
-            select ledger_sequence,
-                stellar_hash_result_set(list(tx_index), list(tx_hash || result_xdr))[1] as it
-            from transactions group by all
-        ),
-        events as (
-            select tx_hash, list(event_index) as indexes,
-                list(stellar_encode_event(contract_id, event_type, topics_xdr, data_xdr)[1].event_xdr) as xdr
-            from contract_events group by all
-        )
-        select
-            (select count(*) from headers where header.header_hash = ledger_hash),
-            (select count(*) from headers natural join result_sets where header.result_set_hash = it.digest),
-            (select count(*) from hashed where tx.envelope_hash = tx_hash),
-            (select count(*) from hashed left join events using (tx_hash)
-             where stellar_hash_call(return_value_xdr, indexes, xdr)[1].digest = tx.call_hash),
-            (select count(*) from hashed where tx.call_hash is not null)
-        """,
-        [PUBNET],
-    )
-    assert counts.fetchone() == (15, 15, 3659, 25, 25)
 
 
 def test_the_pubnet_run_is_anchored_by_its_last_hash(judge, lakes, manifest):

@@ -56,13 +56,14 @@ def cut_short(environ, start_response):
     return [b"{"]
 
 
-def serving(objects, prefix="/"):
+def serving(objects, prefix="/", absent=404, is_chunked=False):
     """A web server with no listing, over a mapping of keys to contents."""
 
     @Request.application
     def application(request):
-        content = objects.get(request.path.removeprefix(prefix))
-        return Response(status=404) if content is None else Response(content)
+        if (content := objects.get(request.path.removeprefix(prefix))) is None:
+            return Response(status=absent)
+        return Response(iter([content[:9], content[9:]]) if is_chunked else content)
 
     return application
 

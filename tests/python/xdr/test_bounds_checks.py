@@ -26,6 +26,6 @@ def test_a_single_byte_out_of_bounds_is_caught(sizes):
 
 
 def test_no_damaged_input_goes_out_of_bounds():
-    folders = [TESTS / name for name in ("xdr", "lake", "decoders")]
+    folders = [TESTS / name for name in ("xdr", "lake", "staging", "decoders")]
     done = run_checked("-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "fuzzed or corrupted", *folders)
     assert done.returncode == 0, done.stdout

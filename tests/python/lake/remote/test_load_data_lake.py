@@ -12,11 +12,10 @@ from werkzeug import Response
 from fixtures.chain import TESTNET, Chain
 from fixtures.folders import write_files
 from servers.ledger_sources import Server, cut_short, data_lake, serving
+from stellar_completeness.lake.holdings import held_ranges
 from stellar_completeness.lake.remote import download as downloading
-from stellar_completeness.lake.remote import store
 from stellar_completeness.lake.remote.keys import KeyLayout
 from stellar_completeness.lake.remote.sources import open_source
-from stellar_completeness.lake.store import held_ranges
 
 
 def between(first, last):
@@ -230,7 +229,7 @@ def test_a_bad_config_is_named(objects, web, load, config):
 
 
 def test_an_object_above_the_size_limit_is_refused(web, load, monkeypatch):
-    monkeypatch.setattr(store, "MAX_OBJECT_BYTES", 200)
+    monkeypatch.setattr(downloading, "MAX_OBJECT_BYTES", 200)
     assert "above the limit" in load(web.lake_url, "--from", 990, "--to", 990, status=2)
 
 
@@ -259,9 +258,9 @@ def test_secrets_in_the_url_are_sent_but_never_shown(web, load, lake):
         assert secret not in outputs + (lake / "lake.json").read_text()
 
 
-def test_requests_run_at_once_but_only_so_far_ahead_of_the_reader(web, monkeypatch):
-    monkeypatch.setattr(downloading, "LEDGERS_AHEAD", 8)
-    source, together = open_source(web.lake_url, 0, False, None), Barrier(8, timeout=20)
+def test_requests_run_at_once_but_only_so_far_ahead_of_the_reader(web):
+    source, together = open_source(web.lake_url, 0, False, None), Barrier(4, timeout=20)
+    source.connections = 4
     web.reset()
 
     def wait_for_the_others(request):
@@ -270,6 +269,7 @@ def test_requests_run_at_once_but_only_so_far_ahead_of_the_reader(web, monkeypat
     web.fault = wait_for_the_others
     objects = downloading.download(source, [range(984, 1024)])
     assert next(objects).name == "Ledger 984"
+    time.sleep(0.2)
     objects.close()
     assert len(web.requests) == 8
 

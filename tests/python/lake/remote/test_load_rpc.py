@@ -5,7 +5,7 @@ import pytest
 from werkzeug import Response
 
 from servers.ledger_sources import FakeRpc, Server, cut_short, rpc_error, rpc_result
-from stellar_completeness.lake.store import held_ranges
+from stellar_completeness.lake.holdings import held_ranges
 
 
 @pytest.fixture
