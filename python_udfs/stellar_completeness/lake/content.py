@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
 import zstandard
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES
+from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, Buffer, Source
 from stellar_completeness.lake.workers import claim_room
 from stellar_completeness.xdr.buffers import Bytes, bytes_view, room
 
@@ -77,18 +78,14 @@ class Content:
             self.advance(min(offset - self.offset, len(self.data)))
 
 
-def open_content(source: bytes | io.FileIO) -> Content:
-    stream = io.BytesIO(source) if isinstance(source, bytes) else source
+def open_content(source: Source) -> Content:
+    if not isinstance(source, Buffer | io.FileIO):
+        return _zstd_content(source)
+    stream = source if isinstance(source, io.FileIO) else io.BytesIO(source)
     magic = stream.read(4)
     stream.seek(0)
     if magic == _ZSTD_MAGIC:
-        try:
-            decompressor = _idle_decompressors.pop()
-        except IndexError:
-            decompressor = zstandard.ZstdDecompressor()
-        pieces = chain(iter(partial(stream.read, 2**20), b""), [_END_FRAME])
-        frames: Any = source + _END_FRAME if isinstance(source, bytes) else _Pieces(pieces)
-        content = Content(decompressor.stream_reader(frames, read_across_frames=True), decompressor)
+        content = _zstd_content([source])
     elif magic.startswith(_GZIP_MAGIC):
         content = Content(pa.CompressedInputStream(stream, "gzip"))
     else:
@@ -104,7 +101,18 @@ def with_record_marks(metas: Iterable[bytes]) -> Iterator[bytes]:
         yield from ((RECORD_MARK | len(meta)).to_bytes(4), meta)
 
 
-class _Pieces(io.RawIOBase):
+def _zstd_content(sources: Iterable[Buffer | io.FileIO]) -> Content:
+    try:
+        decompressor = _idle_decompressors.pop()
+    except IndexError:
+        decompressor = zstandard.ZstdDecompressor()
+    each = (iter(partial(one.read, 2**20), b"") if isinstance(one, io.FileIO) else [one] for one in sources)
+    pieces = chain(chain.from_iterable(each), [_END_FRAME])
+    frames: Any = SimpleNamespace(read=lambda size: next(pieces, b""))
+    return Content(decompressor.stream_reader(frames, read_across_frames=True), decompressor)
+
+
+class _Pieces:
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces, self._piece = filter(None, pieces), memoryview(b"")
 

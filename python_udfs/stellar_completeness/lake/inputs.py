@@ -21,11 +21,16 @@ _READ_WHOLE = 2**20
 _GALEXIE_NAME = re.compile(r"[0-9A-F]{8}--(\d{1,10})(?:-(\d{1,10}))?(?:\.xdr.*)?")
 
 
+Buffer = bytes | memoryview
+# Content, an open file, or several of those that are compressed with zstd and are to be read as one.
+Source = Buffer | io.FileIO | Iterator[Any]
+
+
 class RawObject(NamedTuple):
     """A file or response in any format that `load` reads. `fetch` is called in another thread."""
 
     name: str
-    fetch: Callable[[], bytes | io.FileIO]
+    fetch: Callable[[], Source]
 
 
 class _Stream(io.FileIO):
@@ -35,6 +40,10 @@ class _Stream(io.FileIO):
             super().__init__(file.path)
         except FileNotFoundError:
             raise file.changed() from None
+
+    def __del__(self) -> None:
+        """Whoever reads it may stop anywhere."""
+        self.close()
 
     def read(self, size: int | None = -1) -> bytes:
         content = super().read(size)

@@ -3,8 +3,8 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -80,7 +80,8 @@ def result_of(future: Future[Result]) -> Result:
     """Waits, unless `one_ahead` is closed meanwhile."""
     _stop_if_asked()
     while not future.done():
-        wait([future], timeout=0.1)
+        with suppress(TimeoutError):
+            future.exception(timeout=0.1)
         _stop_if_asked()
     return future.result()
 

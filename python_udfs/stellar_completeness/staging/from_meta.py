@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from stellar_completeness.errors import UserError
 from stellar_completeness.lake.cells import Rows
 from stellar_completeness.lake.extract import Extractor, Reader
 from stellar_completeness.lake.inputs import RawObject, file_object
@@ -83,10 +84,29 @@ def _tasks(
 
 
 def _steps(inputs: list[_Input], spans: Sequence[Span], request: Request) -> Iterator[Step]:
+    if rows := _extract_joined(inputs, spans, request):
+        step, rows = stage_rows(rows, request), None
+        yield step
+        return
     readers = [Reader(one.raw, one.ledgers, one.extent) for one in inputs]
     while readers:
         yield stage_rows(_extract(readers, spans, request), request)
         readers = [reader for reader in readers if not reader.is_done and reader.next_ledger <= spans[-1][1]]
+
+
+def _extract_joined(inputs: list[_Input], spans: Sequence[Span], request: Request) -> Rows | None:
+    """Galexie's files of one ledger each, read as one stream, so that Python does next to nothing for each.
+
+    Unless that gives exactly the ledgers named, they are to be read again one by one, which tells why.
+    """
+    named = [one.ledgers.start for one in inputs if len(one.ledgers) == 1 and not one.extent]
+    if len(set(named)) == len(inputs):
+        joined = RawObject("", lambda: (one.raw.fetch() for one in inputs))
+        with suppress(UserError):
+            rows = _extract([reader := Reader(joined, range(named[0], named[-1] + 1))], spans, request)
+            if reader.is_done and rows.tables["ledgers"]["ledger_sequence"].tolist() == named:
+                return rows
+    return None
 
 
 def _extract(readers: list[Reader], spans: Sequence[Span], request: Request) -> Rows:

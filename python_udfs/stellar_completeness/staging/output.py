@@ -34,7 +34,7 @@ class Output:
         """Of the relations that have rows."""
         return {
             relation: self.heap.batch(
-                {name: np.concatenate([part[name] for part in parts], dtype=np.int64) for name in parts[0]},
+                {name: _joined([part[name] for part in parts]) for name in parts[0]},
                 RELATIONS[relation],
             )
             for relation, parts in self._parts.items()
@@ -72,6 +72,10 @@ class Output:
         if isinstance(value, np.ndarray):
             return value
         return np.full(count, self.text(value) if isinstance(value, str) else value)
+
+
+def _joined(parts: list[NDArray[Any]]) -> Cells:
+    return np.concatenate(parts, dtype=np.int64) if len(parts) > 1 else parts[0].astype(np.int64, copy=False)
 
 
 @jit_as(types.void(OUTPUT, INT, CELLS))

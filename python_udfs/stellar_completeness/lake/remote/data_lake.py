@@ -7,7 +7,7 @@ from functools import cached_property
 from pydantic import BaseModel, Field, ValidationError
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.inputs import CONFIG_FILE
+from stellar_completeness.lake.inputs import CONFIG_FILE, Buffer
 from stellar_completeness.lake.remote.keys import (
     EXTENSIONS,
     FIRST_EXPORTED_LEDGER,
@@ -69,9 +69,9 @@ class DataLake:
         starts = range(self._layout.batch_of(wanted.start).start, wanted.stop, self._layout.ledgers_per_batch)
         return map(self._layout.batch_of, starts if wanted else ())
 
-    def fetch(self, ledgers: range, limit: int) -> bytes | None:
+    def fetch(self, ledgers: range, limit: int) -> Buffer | None:
         for key in self._keys(ledgers.start):
-            if (content := self._store.read(key, limit)) is not None:
+            if (content := self._store.fetch(key, limit)) is not None:
                 self._extensions = EXTENSIONS if key.endswith(EXTENSIONS[0]) else EXTENSIONS[::-1]
                 return content
         return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, RawObject
+from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, Buffer, RawObject
 from stellar_completeness.lake.remote.retry import TooLarge
 from stellar_completeness.lake.remote.sources import Source
 from stellar_completeness.lake.workers import claim_room, result_of
@@ -31,7 +31,7 @@ def fetch_all(source: Source, spans: Iterable[range]) -> Generator[Fetched, None
     requests = (ledgers for ledgers, _ in groupby(part for span in spans for part in source.requests(span)))
     ahead = 2 * source.connections
     limit = MAX_OBJECT_BYTES // ahead
-    started: deque[tuple[range, Future[bytes | None]]] = deque()
+    started: deque[tuple[range, Future[Buffer | None]]] = deque()
     pool = ThreadPoolExecutor(source.connections)
     try:
         while True:
@@ -43,13 +43,13 @@ def fetch_all(source: Source, spans: Iterable[range]) -> Generator[Fetched, None
             name = f"Ledger {ledgers.start}"
             try:
                 if (content := result_of(fetch)) is not None:
-                    yield Fetched(ledgers, RawObject(name, partial(bytes, content)), len(content))
+                    yield Fetched(ledgers, RawObject(name, partial(_given, content)), len(content))
             except TooLarge:
                 yield Fetched(
                     ledgers, RawObject(name, partial(_fetch_large, source, ledgers)), MAX_OBJECT_BYTES
                 )
             except UserError as error:
-                yield Fetched(ledgers, RawObject(name, partial(_fail, error)), 0)
+                yield Fetched(ledgers, RawObject(name, partial(_given, error)), 0)
                 return
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -71,12 +71,14 @@ def download(source: Source, spans: list[range]) -> Generator[RawObject, None, N
             bar.update(done - bar.n)
 
 
-def _fetch_large(source: Source, ledgers: range) -> bytes:
+def _fetch_large(source: Source, ledgers: range) -> Buffer:
     claim_room()
     if (content := source.fetch(ledgers, MAX_OBJECT_BYTES)) is None:
         raise UserError(f"It vanished from {source.address} while it was read.")
     return content
 
 
-def _fail(error: UserError) -> bytes:
-    raise error
+def _given(outcome: Buffer | UserError) -> Buffer:
+    if isinstance(outcome, UserError):
+        raise outcome
+    return outcome

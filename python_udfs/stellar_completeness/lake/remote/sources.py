@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from stellar_completeness.errors import UserError
+from stellar_completeness.lake.inputs import Buffer
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.data_lake import DataLake
 from stellar_completeness.lake.remote.keys import FIRST_EXPORTED_LEDGER, KeyLayout
@@ -26,7 +27,7 @@ class Source(Protocol):
     def requests(self, wanted: range) -> Iterator[range]:
         """The ledgers of each `fetch` that it takes to cover `wanted`."""
 
-    def fetch(self, ledgers: range, limit: int) -> bytes | None:
+    def fetch(self, ledgers: range, limit: int) -> Buffer | None:
         """An input that holds these ledgers, or None if the source lacks them. A failure raises."""
 
     def has(self, ledger: int) -> bool: ...

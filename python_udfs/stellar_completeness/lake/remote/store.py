@@ -13,7 +13,7 @@ from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import GCSStore, HTTPStore, LocalStore, S3Store
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES
+from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, Buffer
 from stellar_completeness.lake.remote.address import Address
 from stellar_completeness.lake.remote.retry import RETRIES, Passing, TooLarge, retrying
 
@@ -40,7 +40,11 @@ class Store:
         with self._explained("open"):
             self._objects = _connect(address, retries, is_signed)
 
-    def read(self, key: str, limit: int = MAX_OBJECT_BYTES) -> bytes | None:
+    def read(self, key: str) -> bytes | None:
+        content = self.fetch(key, MAX_OBJECT_BYTES)
+        return None if content is None else bytes(content)
+
+    def fetch(self, key: str, limit: int) -> Buffer | None:
         with self._explained(f"read {key} from"):
             return self._unless_absent(key, limit)
 
@@ -61,7 +65,7 @@ class Store:
             pages = self._objects.list(chunk_size=LISTED_KEYS)
             return [item["path"] for item in next(iter(pages), [])]
 
-    def _unless_absent(self, key: str, limit: int | None) -> bytes | None:
+    def _unless_absent(self, key: str, limit: int | None) -> Buffer | None:
         try:
             content = self._request(key, limit)
         except FileNotFoundError:
@@ -81,7 +85,7 @@ class Store:
             return error
         return None
 
-    def _request(self, key: str, limit: int | None) -> bytes:
+    def _request(self, key: str, limit: int | None) -> Buffer:
         """Without a limit, only the headers are asked for."""
         try:
             return self._attempt(key, limit)
@@ -91,7 +95,7 @@ class Store:
         # Only now, since setting up for retries costs as much as a request.
         return retrying(self._retries - 1)(self._attempt, key, limit)
 
-    def _attempt(self, key: str, limit: int | None) -> bytes:
+    def _attempt(self, key: str, limit: int | None) -> Buffer:
         if self._is_chunked:
             return self._attempt_slowly(key, limit)
         try:
@@ -104,15 +108,15 @@ class Store:
                 raise
             self._is_chunked = True
             return self._attempt_slowly(key, limit)
-        if response.meta["size"] > limit:
+        if response.range[1] > limit:
             raise TooLarge(f"it is above the limit of {limit} bytes")
         try:
-            return bytes(response.bytes())
+            return memoryview(response.bytes())
         except BaseError as error:
             # obstore retries requests, but a body that breaks off only if it has an ETag.
             raise Passing(error) from None
 
-    def _attempt_slowly(self, key: str, limit: int | None) -> bytes:
+    def _attempt_slowly(self, key: str, limit: int | None) -> Buffer:
         """obstore refuses a reply that does not state its length."""
         from stellar_completeness.lake.remote.http import ask
 
