@@ -37,9 +37,7 @@ class Heap:
         """The position of this many new bytes. It may replace `data`."""
         start, self.used = self.used, self.used + size
         if self.used > len(self.data):
-            if self.used >= 2**31:
-                raise UserError("A few ledgers hold over 2 GiB of rows, which is more than can be read.")
-            data, self.data = self.data, buffers.room(min(2 * self.used, 2**31))
+            data, self.data = self.data, buffers.room(min(2 * _checked(self.used), 2**31 - 1))
             self.data[:start] = data[:start]
         return start
 
@@ -79,12 +77,13 @@ class Heap:
 
     def array(self, cells: Cells, kind: pa.DataType) -> pa.Array:
         cells, offsets = np.ascontiguousarray(cells), np.empty(len(cells) + 1, np.int32)
-        valid = cells != NULL if _measure(cells, offsets) else None
+        size, nulls = _measure(cells, offsets)
+        valid = cells != NULL if nulls else None
         if kind in _NUMBER_TYPES:
             return buffers.number_array(cells.astype(_NUMBER_TYPES[kind]), valid)
         if pa.types.is_list(kind):
             return buffers.list_array(offsets, self.array(self.items[members(cells)], kind.value_type), valid)
-        out = buffers.room(offsets[-1])
+        out = buffers.room(_checked(size))
         _gather(cells, self.data, out)
         return (buffers.string_array if kind == pa.string() else buffers.binary_array)(offsets, out, valid)
 
@@ -116,15 +115,21 @@ def members(lists: Cells) -> Cells:
     return found
 
 
-@jit_as(INT(CELLS, types.int32[::1]))
-def _measure(spans: Cells, offsets: NDArray[np.int32]) -> int:
-    """Write Arrow's offsets, and count the nulls."""
+def _checked(size: int) -> int:
+    if size >= 2**31:
+        raise UserError("A few ledgers hold over 2 GiB of rows, which is more than can be read.")
+    return size
+
+
+@jit_as(types.UniTuple(INT, 2)(CELLS, types.int32[::1]))
+def _measure(spans: Cells, offsets: NDArray[np.int32]) -> tuple[int, int]:
+    """Write Arrow's offsets. Returns the total size, and the number of nulls."""
     total = nulls = offsets[0] = 0
     for index in range(len(spans)):
         total += spans[index] & SIZE
         nulls += spans[index] == NULL
         offsets[index + 1] = total
-    return nulls
+    return total, nulls
 
 
 @jit_as(types.void(CELLS, BYTES, OUTPUT))

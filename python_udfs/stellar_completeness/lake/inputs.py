@@ -17,7 +17,7 @@ MAX_OBJECT_BYTES = 256 * 2**20
 CONFIG_FILE = ".config.json"
 
 _READ_WHOLE = 2**20
-# A Galexie file: 0xFFFFFFFF less its first ledger, then the ledgers that it holds (SEP-54).
+# A Galexie file or partition: 0xFFFFFFFF less its first ledger, then the ledgers that it holds (SEP-54).
 _GALEXIE_NAME = re.compile(r"[0-9A-F]{8}--(\d{1,10})(?:-(\d{1,10}))?(?:\.xdr.*)?")
 
 
@@ -64,18 +64,20 @@ def local_objects(
     paths: Iterable[Path], passphrase: str, first: int | None = None, last: int | None = None
 ) -> Iterator[RawObject]:
     """The files in `paths`, oldest first as far as their names tell, without hidden ones in folders."""
-    for path in sorted(paths, key=lambda path: _order(str(path))):
-        files = sorted(list_files(path), key=lambda file: _order(file.path))
+
+    def is_wanted(name: str) -> bool:
+        named = named_ledgers(name)
+        return not named or (named[-1] >= (first or 0) and named[0] <= (last or named[0]))
+
+    for path in sorted((path for path in paths if is_wanted(path.name)), key=lambda path: _order(str(path))):
+        files = sorted(list_files(path, is_wanted), key=lambda file: _order(file.path))
         check_network(stated_network(path, files), passphrase, path)
-        for file in files:
-            named = named_ledgers(file)
-            if not named or (named[-1] >= (first or 0) and named[0] <= (last or named[0])):
-                yield file_object(file)
+        yield from map(file_object, files)
 
 
-def named_ledgers(file: File) -> range:
-    """Empty if its name does not tell."""
-    match = _GALEXIE_NAME.fullmatch(file.name)
+def named_ledgers(name: str) -> range:
+    """Empty if the name does not tell."""
+    match = _GALEXIE_NAME.fullmatch(name)
     return range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
 
 

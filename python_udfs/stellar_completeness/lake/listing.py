@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from stellar_completeness.errors import UserError
@@ -36,8 +36,8 @@ class Changed(UserError):
     """Its message names the file."""
 
 
-def list_files(place: str | os.PathLike[str]) -> Iterator[File]:
-    """A file, or those under a folder that are not hidden, in no order. Symbolic links are followed."""
+def list_files(place: str | os.PathLike[str], is_wanted: Callable[[str], bool] = bool) -> Iterator[File]:
+    """A file, or those under a folder with wanted names, not hidden ones, in no order. Links are followed."""
     pending, seen = [os.fspath(place)], set()
     while pending:
         path = pending.pop()
@@ -50,7 +50,9 @@ def list_files(place: str | os.PathLike[str]) -> Iterator[File]:
             elif (folder := (status.st_dev, status.st_ino)) not in seen:
                 seen.add(folder)
                 with os.scandir(path) as entries:
-                    pending += (entry.path for entry in entries if not entry.name.startswith("."))
+                    pending += (
+                        entry.path for entry in entries if entry.name[0] != "." and is_wanted(entry.name)
+                    )
         except OSError as error:
             raise UserError(f"Cannot list {path}: {error.strerror}.") from None
 

@@ -17,7 +17,7 @@ _RUN_BYTES = 32 * 2**20
 
 
 class Run(NamedTuple):
-    """Ledgers that ascend within a file. `extent` is where they lie once it is unpacked, if not everywhere."""
+    """Ledgers that ascend within a file. `extent` is where they lie once unpacked, if not everywhere."""
 
     first: int
     last: int
@@ -30,7 +30,7 @@ def runs_in(files: Sequence[File]) -> list[Run]:
     """In order of their first ledger."""
     runs, unnamed = [], []
     for file in files:
-        if named := named_ledgers(file):
+        if named := named_ledgers(file.name):
             runs.append(Run(named[0], named[-1], file, [(named[0], named[-1])]))
         else:
             unnamed.append(file)

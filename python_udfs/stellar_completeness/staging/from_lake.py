@@ -91,7 +91,7 @@ def _step(parts: list[tuple[_Shared, list[Span]]], request: Request) -> Iterator
 def _rows(parts: list[tuple[_Shared, list[Span]]], request: Request) -> Rows:
     # The latest groups first, since the tasks before this one are reading the others.
     batches = [(one.table, one.rows(spans)) for one, spans in reversed(parts)][::-1]
-    heap, tables = Heap(2 * _TASK_BYTES), dict[str, Table]()
+    heap, tables = Heap(3 * _TASK_BYTES // 2), dict[str, Table]()
     for table in ("ledgers", *request.lake_tables):
         held = [batch for name, batch in batches if name == table]
         tables[table] = {

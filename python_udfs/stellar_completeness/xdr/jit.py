@@ -1,21 +1,22 @@
 """How every numba function in the package is compiled, and loaded again by the next process."""
 
+import os
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, TypeVar, cast
 
-from numba import config
-from numba.core.caching import FunctionCache
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
+from numba import config, njit, typeof
+from numba.extending import typeof_impl
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reference counts are atomic and slow. Without them a function cannot allocate, so callers give it room.
-_OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from stellar_completeness\.?(\S*) import (\([^)]*|.*)", re.MULTILINE)
@@ -23,45 +24,59 @@ _IMPORT = re.compile(r"^from stellar_completeness\.?(\S*) import (\([^)]*|.*)", 
 
 def jit(function: Function) -> Function:
     """Compile at the first call, without the GIL, and keep the result on disk."""
-    return cast(Function, _Dispatcher(function, None))
+    # numba checks only a function's own file, and would go on running the old code of a callee that
+    # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
+    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
+    # Nor does it tell code with bounds checks from code without.
+    function.__qualname__ += "_checked" if config.BOUNDSCHECK else ""
+    # numba refuses to cache if neither the package's folder nor the user's can be written.
+    with suppress(RuntimeError):
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    config.CACHE_DIR = _private_folder()
+    with suppress(RuntimeError):
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, njit(**_OPTIONS)(function))
 
 
 def jit_as(signature: Any) -> Callable[[Function], Function]:
     """Like `jit`, but compiled once, and not again for each caller's literals and array flags."""
-    return partial(_Dispatcher, signature=signature)
+    return cast(Callable[[Any], Any], partial(_Typed, signature=signature))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first import its whole compiler, which takes longer than all the loading."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
-class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+class _Typed:
     """numba acts on a signature at import. This waits for a use, as a cached caller holds its callees."""
 
     def __init__(self, function: Callable[..., Any], signature: Any) -> None:
-        # numba checks only a function's own file, and would go on running the old code of a callee that
-        # changed elsewhere. It files the cache under the qualified name, so the callees' digest goes there.
-        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
-        # Nor does it tell code with bounds checks from code without.
-        function.__qualname__ += "_checked" if config.BOUNDSCHECK else ""
-        super().__init__(function, targetoptions=dict(_OPTIONS))
-        self._cache, self._signature = _Cache(function), signature
+        self._function: Any = jit(function)
+        self._signature = signature
 
-    def compile(self, signature: Any) -> Any:
-        if self._signature is None:
-            return super().compile(signature)
-        with global_compiler_lock:
-            if not self.overloads:
-                super().compile(self._signature)
-                self.disable_compile()
-        # A call from Python then starts again, and so has its arguments checked and converted.
-        return self
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled()(*arguments)
 
-    def _compilation_chain_init_hook(self) -> None:
-        """The search for numba's extensions can wait until something has to be compiled."""
+    def compiled(self) -> Any:
+        if (signature := self._signature) is not None:
+            try:
+                self._function.compile(signature)
+            except RuntimeError:
+                # Another thread has just done the same, and has disabled compiling.
+                if not self._function.signatures:
+                    raise
+            self._function.disable_compile()
+            self._signature = None
+        return self._function
+
+
+typeof_impl.register(_Typed)(lambda function, context: typeof(function.compiled()))
+
+
+def _private_folder() -> str:
+    """A cache holds code, so it is kept only where no other user can write, or else nowhere."""
+    with suppress(OSError, AttributeError):
+        folder = Path(gettempdir(), f"stellar-completeness-{os.getuid()}")
+        folder.mkdir(0o700, exist_ok=True)
+        if folder.lstat().st_uid == os.getuid() and not folder.lstat().st_mode & 0o077:
+            return str(folder)
+    return ""
 
 
 @cache

@@ -215,9 +215,7 @@ def test_replace_says_what_it_replaced_and_never_thins_a_full_ledger(lake, tmp_p
 
 
 @pytest.mark.parametrize("compress", [bytes, zstandard.compress])
-def test_a_stream_is_loaded_in_buffers_and_kept_up_to_its_fault(
-    lake, tmp_path, monkeypatch, compress
-):
+def test_a_stream_is_loaded_in_buffers_and_kept_up_to_its_fault(lake, tmp_path, monkeypatch, compress):
     monkeypatch.setattr(inputs, "_READ_WHOLE", 0)
     monkeypatch.setattr(extract, "FULL_BYTES", 1)
     monkeypatch.setattr(content, "_BUFFER_BYTES", 2000)

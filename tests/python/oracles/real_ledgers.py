@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import gc
 import gzip
 import json
 from functools import cache
@@ -20,7 +21,11 @@ def real_ledgers(realdata, network):
     with (realdata / "ledger-meta/MANIFEST.csv").open() as file:
         entries = [entry for entry in csv.DictReader(file) if f"/{network}/" in entry["path"]]
     forms = {entry["path"]: entry["format"] for entry in entries}
-    metas = [meta for path, form in forms.items() for meta in _metas(realdata / path, form)]
+    gc.disable()  # it would take half of the time, to look through millions of the SDK's objects
+    try:
+        metas = [meta for path, form in forms.items() for meta in _metas(realdata / path, form)]
+    finally:
+        gc.enable()
     metas.sort(key=lambda meta: (meta.v0 or meta.v1 or meta.v2).ledger_header.header.ledger_seq.uint32)
     return entries, lake_rows(metas, PASSPHRASES[network])
 

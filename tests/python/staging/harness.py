@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from stellar_sdk import MuxedAccount, xdr
 
@@ -35,8 +36,12 @@ class Staged:
             table.validate(full=True)
 
     def rows(self, relation, *columns, **where):
-        rows = (row for row in self.tables[relation].to_pylist() if where.items() <= row.items())
-        return [tuple(row[column] for column in columns or row) for row in rows]
+        table = self.tables[relation]
+        for column, value in where.items():
+            table = table.filter(pc.equal(table[column], value))
+        return list(
+            zip(*(table[column].to_pylist() for column in columns or table.column_names), strict=True)
+        )
 
     def column(self, relation, column, **where):
         return [value for (value,) in self.rows(relation, column, **where)]
@@ -61,10 +66,14 @@ class Staged:
 
     def assert_holds(self, expected):
         for name, rows in expected.items():
-            assert Counter(map(repr, self.rows(name))) == Counter(map(repr, rows)), name
+            assert as_bag(self.rows(name)) == as_bag(rows), name
         assert self.faults == set()
         for subject in ("header", "results"):
             assert self.column("hashes", "ledger_sequence", subject=subject) == self.ledgers
+
+
+def as_bag(rows):
+    return Counter(tuple(tuple(cell) if type(cell) is list else cell for cell in row) for row in rows)
 
 
 def request(needs=NEEDS, passphrase=PUBNET, has_hash_proof=True, **options):

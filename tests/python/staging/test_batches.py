@@ -4,7 +4,6 @@ import base64
 import gzip
 import shutil
 import threading
-from collections import Counter
 from random import Random
 
 import pyarrow as pa
@@ -22,6 +21,7 @@ from staging.harness import (
     FIRST,
     PAID,
     SYNCED,
+    as_bag,
     edit_lake,
     expected,
     loaded,
@@ -188,7 +188,7 @@ def test_below_the_factories_bound_only_their_ledgers_are_staged_whole(kept, siz
     found = staged(kept(chain.ledgers), factories_below=FIRST + 5, factories=frozenset([TOKEN_B]))
     whole = expected([chain.ledgers[index] for index in (1, 4, 5)])
     for name, rows in (whole | {"ledgers": expected(chain.ledgers)["ledgers"]}).items():
-        assert Counter(map(repr, found.rows(name))) == Counter(map(repr, rows))
+        assert as_bag(found.rows(name)) == as_bag(rows)
     assert found.faults == set()
     assert found.column("hashes", "ledger_sequence", subject="header") == found.ledgers
     for subject in ("results", "call"):

@@ -13,7 +13,7 @@ from fixtures.values import ALICE, address
 from oracles.real_ledgers import PASSPHRASES, real_ledgers
 from oracles.sdk_lake import lake_rows
 from oracles.sdk_relations import relations
-from staging.harness import FIRST, expected, loaded, staged, varied, with_header
+from staging.harness import FIRST, as_bag, expected, loaded, staged, varied, with_header
 from stellar_completeness.lake.inputs import RawObject, local_objects
 from stellar_completeness.lake.loader import load
 from stellar_completeness.staging.relations import NEEDS
@@ -144,4 +144,4 @@ def test_real_ledgers_stage_as_the_sdk_reads_them_and_every_hash_recomputes(real
     from_lake = staged(tmp_path, passphrase=passphrase)
     assert from_lake.faults == set()
     for name in ("ledgers", "transactions", "operations", "events", "changed_keys", "census"):
-        assert sorted(map(repr, from_lake.rows(name))) == sorted(map(repr, found.rows(name)))
+        assert as_bag(from_lake.rows(name)) == as_bag(found.rows(name))

@@ -127,6 +127,9 @@ def test_a_lasting_failure_is_an_error_and_a_passing_one_is_retried(serve, failu
 def test_access_that_ends_or_never_began_is_no_hole_on_a_host_that_refuses_absent_keys(serve):
     web = serve(data_lake(CHAIN), absent=403)
     ledgers = open_ledgers(web.lake, None)
+    web.fail(1, Response(status=403))
+    with pytest.raises(UserError, match="403"):
+        list(stage(ledgers, [(1000, 1000)], request()))
     web.fail(1000, Response(status=403))
     with pytest.raises(UserError, match="403"):
         list(stage(ledgers, WHOLE, request()))

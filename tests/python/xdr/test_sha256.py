@@ -1,23 +1,28 @@
+import subprocess
+import sys
 from hashlib import sha256
 from random import Random
 
 import numpy as np
-import pytest
 
-from stellar_completeness.xdr.sha256 import MAX_PADDING, hash_messages, pad_message
+from stellar_completeness.xdr.sha256 import hash_bytes
+
+WITHOUT_OPENSSL = """
+import hashlib, sys, numpy as np
+del sys.modules["_hashlib"]
+from stellar_completeness.xdr.sha256 import hash_bytes
+hash_bytes(np.frombuffer(b"message", np.uint8), 0, 7, digest := np.empty(32, np.uint8), 0)
+print(digest.tobytes().hex())
+"""
 
 
-@pytest.mark.parametrize(
-    "sizes", [[], [0], [100_000, 3], range(300)], ids=["none", "one", "long", "every size"]
-)
-def test_digests_equal_those_of_hashlib(sizes):
-    messages = [Random(size).randbytes(size) for size in sizes]
-    buffer = np.full(sum(sizes) + MAX_PADDING * len(sizes), 0xAA, np.uint8)
-    offsets = [0]
-    for message in messages:
-        start = offsets[-1]
-        buffer[start : start + len(message)] = list(message)
-        offsets.append(pad_message(buffer, start, start + len(message)))
-    digests = np.empty(32 * len(messages), np.uint8)
-    hash_messages(buffer, np.array(offsets), len(messages), digests)
-    assert digests.tobytes() == b"".join(sha256(message).digest() for message in messages)
+def test_digests_equal_those_of_hashlib():
+    data, out = Random(1).randbytes(100_003), np.zeros(40, np.uint8)
+    for size in (*range(300), 100_000):
+        hash_bytes(np.frombuffer(data, np.uint8), 3, size, out, 5)
+        assert out.tobytes() == bytes(5) + sha256(data[3 : 3 + size]).digest() + bytes(3)
+
+
+def test_a_python_that_hides_its_openssl_hashes_through_hashlib():
+    output = subprocess.check_output([sys.executable, "-c", WITHOUT_OPENSSL], text=True)
+    assert output.strip() == sha256(b"message").hexdigest()

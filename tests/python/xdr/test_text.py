@@ -2,11 +2,19 @@ from random import Random
 
 import numpy as np
 import pytest
-from stellar_sdk import Address, Asset, Keypair, scval, xdr
+from stellar_sdk import Address, Asset, Keypair, StrKey, scval, xdr
 
 from oracles.random_xdr import generate, word
 from stellar_completeness.xdr.buffers import bytes_view
-from stellar_completeness.xdr.text import MAX_TEXT, write_address, write_asset, write_hex, write_integer
+from stellar_completeness.xdr.text import (
+    CONTRACT,
+    MAX_TEXT,
+    read_strkey,
+    write_address,
+    write_asset,
+    write_hex,
+    write_integer,
+)
 
 ISSUER = Keypair.from_raw_ed25519_seed(bytes(32)).public_key
 
@@ -63,3 +71,16 @@ def test_an_asset_code_that_is_not_printable_is_escaped(code, text):
 def test_bytes_are_lower_case_hex():
     values = [b"", bytes(range(256))]
     assert [written(write_hex, value, len(value)) for value in values] == [value.hex() for value in values]
+
+
+def test_a_strkey_is_read_only_in_its_one_spelling():
+    def read(text):
+        data, out = bytes_view(text.encode()), np.zeros(32, np.uint8)
+        return out.tobytes() if read_strkey(CONTRACT, data, 0, len(data), out, 0) else None
+
+    for key in (bytes(32), b"\xff" * 32, bytes(range(32))):
+        text = StrKey.encode_contract(key)
+        assert read(text) == key
+        wrong = [text[:at] + "AB"[text[at] == "A"] + text[at + 1 :] for at in range(56)]
+        wrong += [text.lower(), text[:-1], f"{text}A", "", "é" * 28, StrKey.encode_ed25519_public_key(key)]
+        assert {read(text) for text in wrong} == {None}

@@ -122,7 +122,7 @@ class DataLake:
         )
 
     def _nothing_found(self) -> UserError:
-        if self._store.refuses_absent_keys and not self._store.witness:
+        if not self._store.witness and self._store.refuses_absent_keys():
             return UserError(
                 f"{self.address} answers HTTP 403 to every request. Check the URL and your access to it. "
                 f"Without {CONFIG_FILE}, also check --from and --key-layout."

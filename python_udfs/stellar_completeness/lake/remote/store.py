@@ -1,5 +1,6 @@
 """Objects in a folder, in a bucket or behind HTTP."""
 
+import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from obstore.store import GCSStore, HTTPStore, LocalStore, S3Store
 from stellar_completeness.errors import UserError
 from stellar_completeness.lake.inputs import MAX_OBJECT_BYTES, Buffer
 from stellar_completeness.lake.remote.address import Address
-from stellar_completeness.lake.remote.retry import RETRIES, Passing, TooLarge, retrying
+from stellar_completeness.lake.remote.retry import LONGEST_WAIT_SECONDS, RETRIES, Passing, TooLarge, retrying
 
 if TYPE_CHECKING:
     from obstore.store import ClientConfig, GCSCredential, RetryConfig, S3Config
@@ -52,10 +53,9 @@ class Store:
         with self._explained(f"look for {key} in"):
             return self._unless_absent(key, None) is not None
 
-    @cached_property
     def refuses_absent_keys(self) -> bool:
         """A web server that may not be listed often answers 403 for what it lacks."""
-        return not self.can_list and isinstance(self._failure(_ABSENT_KEY), _REFUSALS)
+        return not self.can_list and self._is_refused(_ABSENT_KEY)
 
     def first_keys(self) -> list[str]:
         """The first keys in name order: one request, however many objects there are."""
@@ -71,27 +71,30 @@ class Store:
         except FileNotFoundError:
             return None
         except _REFUSALS:
-            # It means "absent" only if a key that cannot exist gets it too, and our access has not ended.
-            if not self.refuses_absent_keys or (self.witness and self._failure(self.witness)):
+            # It means "absent" only if a key that cannot exist gets it too, our access has not ended, and the
+            # refusal does not pass.
+            is_absent = self.refuses_absent_keys() and not (self.witness and self._is_refused(self.witness))
+            if not (is_absent and self._is_refused(key)):
                 raise
             return None
         self.witness = key
         return content
 
-    def _failure(self, key: str) -> Exception | None:
+    def _is_refused(self, key: str) -> bool:
         try:
             self._request(key, None)
         except (FileNotFoundError, *_REFUSALS) as error:
-            return error
-        return None
+            return isinstance(error, _REFUSALS)
+        return False
 
     def _request(self, key: str, limit: int | None) -> Buffer:
         """Without a limit, only the headers are asked for."""
         try:
             return self._attempt(key, limit)
-        except Passing:
+        except Passing as error:
             if not self._retries:
                 raise
+            time.sleep(min(error.seconds, LONGEST_WAIT_SECONDS))
         # Only now, since setting up for retries costs as much as a request.
         return retrying(self._retries - 1)(self._attempt, key, limit)
 
