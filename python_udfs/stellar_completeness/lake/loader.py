@@ -114,7 +114,9 @@ class _Unpacker:
                     raise
         fitting = _TASK_BYTES * len(group) // max(size + extractor.bytes_read, 1)
         self._task_objects = max(1, min(fitting, 2 * len(group), _MAX_TASK_OBJECTS))
-        yield _chunk(extractor)
+        chunk = _chunk(extractor)
+        del extractor  # its buffers need not wait for the writer
+        yield chunk
 
 
 def _chunk(extractor: Extractor) -> Chunk:
