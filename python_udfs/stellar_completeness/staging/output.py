@@ -34,7 +34,7 @@ class Output:
         """Of the relations that have rows."""
         return {
             relation: self.heap.batch(
-                {name: np.concatenate([part[name] for part in parts], dtype=np.int64) for name in parts[0]},
+                {name: _joined([part[name] for part in parts]) for name in parts[0]},
                 RELATIONS[relation],
             )
             for relation, parts in self._parts.items()
@@ -74,12 +74,20 @@ class Output:
         return np.full(count, self.text(value) if isinstance(value, str) else value)
 
 
+def _joined(parts: list[NDArray[Any]]) -> Cells:
+    return np.concatenate(parts, dtype=np.int64) if len(parts) > 1 else parts[0].astype(np.int64, copy=False)
+
+
 @jit_as(types.void(OUTPUT, INT, CELLS))
 def _write_hex(heap: Bytes, used: int, spans: Cells) -> None:
+    previous = text = NULL
     for row in range(len(spans)):
         if spans[row] != NULL:
-            start, used = used, write_hex(heap, spans[row] >> 32, spans[row] & SIZE, heap, used)
-            spans[row] = start << 32 | used - start
+            if spans[row] != previous:
+                previous, start = spans[row], used
+                used = write_hex(heap, previous >> 32, previous & SIZE, heap, used)
+                text = start << 32 | used - start
+            spans[row] = text
 
 
 @jit_as(types.void(OUTPUT, CELLS, CELLS))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pydantic import BaseModel, Field, ValidationError
 
 from stellar_completeness.errors import UserError
-from stellar_completeness.lake.inputs import CONFIG_FILE
+from stellar_completeness.lake.inputs import CONFIG_FILE, Buffer
 from stellar_completeness.lake.remote.keys import (
     EXTENSIONS,
     FIRST_EXPORTED_LEDGER,
@@ -69,9 +69,9 @@ class DataLake:
         starts = range(self._layout.batch_of(wanted.start).start, wanted.stop, self._layout.ledgers_per_batch)
         return map(self._layout.batch_of, starts if wanted else ())
 
-    def fetch(self, ledgers: range, limit: int) -> bytes | None:
+    def fetch(self, ledgers: range, limit: int) -> Buffer | None:
         for key in self._keys(ledgers.start):
-            if (content := self._store.read(key, limit)) is not None:
+            if (content := self._store.fetch(key, limit)) is not None:
                 self._extensions = EXTENSIONS if key.endswith(EXTENSIONS[0]) else EXTENSIONS[::-1]
                 return content
         return None
@@ -122,7 +122,7 @@ class DataLake:
         )
 
     def _nothing_found(self) -> UserError:
-        if self._store.refuses_absent_keys and not self._store.witness:
+        if not self._store.witness and self._store.refuses_absent_keys():
             return UserError(
                 f"{self.address} answers HTTP 403 to every request. Check the URL and your access to it. "
                 f"Without {CONFIG_FILE}, also check --from and --key-layout."
