@@ -40,7 +40,7 @@
         'create_table': 'create or replace table {0} as\n{1}',
         'create_absent_table': 'create table if not exists {0} as\n{1}',
         'create_view': 'create or replace view {0} as\n{1}',
-        'refill': 'create or replace temporary table {1} as\n{2}',
+        'refill': 'create or replace table {0} as\n{1}',
     }) }}
 {% endmacro %}
 
@@ -76,7 +76,7 @@
             ~ " set local row_security = off; set local enable_nestloop = off; set local jit = off; set local work_mem = '128MB';"
             ~ " set local timezone = 'UTC'; set local bytea_output = 'hex'; set local extra_float_digits = 3;\n",
         'create_table': 'drop table if exists {0}; create table {0} as\n{1};\nanalyze {0}',
-        'refill': 'truncate {0}; insert into {0}\n{2};\nanalyze {0}',
+        'refill': 'truncate {0}; insert into {0}\n{1};\nanalyze {0}',
         'clock': 'cast(extract(epoch from clock_timestamp()) * 1000000 as bigint)',
         'create_lease_table': 'create table if not exists {0} (run_id text, written_at bigint, is_release boolean)',
         'other_writes': "select count(*) from pg_locks where locktype = 'advisory' and objsubid = 2"
@@ -122,7 +122,7 @@
         'before_write': '/* a write to {0} by {1} */ ',
         'create_table': 'create or replace table {0} ' ~ storage ~ ' as\n{1}',
         'create_absent_table': 'create table if not exists {0} ' ~ storage ~ ' as\n{1}',
-        'refill': 'create or replace table {0} engine = Memory as\n{2}',
+        'refill': 'create or replace table {0} engine = Memory as\n{1}',
         'clock': 'toUnixTimestamp64Micro(now64(6))',
         'create_lease_table': 'create table if not exists {0} (run_id text, written_at bigint, is_release boolean) engine = MergeTree order by written_at',
         'other_writes': "select count(*) from system.processes where position(query, '/* a write to {0} by ') > 0 and position(query, '{1}') = 0",

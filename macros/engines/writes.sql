@@ -23,14 +23,9 @@
     {% endif %}
 {% endmacro %}
 
-{# Replaces the rows of a table that holds one batch. On DuckDB, a temporary table of the same name hides it. #}
+{# Replaces the rows of a table that holds one batch. #}
 {% macro refill(name, query) %}
-    {% do write_sql(form('refill', beside(name), name, query)) %}
-{% endmacro %}
-
-{# How a select names such a table. #}
-{% macro refilled(name) %}
-    {{ return(name if target.type == 'duckdb' else beside(name)) }}
+    {% do write_sql(form('refill', beside(name), query)) %}
 {% endmacro %}
 
 {# Another relation in the schema of this model. #}

@@ -45,7 +45,7 @@ group by place
 
 {# How a model names the requests of the batch that is being read. #}
 {% macro batch_requests(requests) %}
-    {{ return(refilled('stellar_requests') if execute and model.resource_type != 'unit_test' else requests) }}
+    {{ return(beside('stellar_requests') if execute and model.resource_type != 'unit_test' else requests) }}
 {% endmacro %}
 
 {# A reading of the served side, one batch of requests at a time. No statement holds a live database for long. #}

@@ -123,10 +123,11 @@
 {%- endmacro %}
 
 {% macro create_empty_copies() %}
-    {% for name, copy in lake_copies().items() %}
+    {% for name, copy in (lake_copies() if plan().lake.is_staged_in_sql else {}).items() %}
         {% do lake_table(copy) if copy.is_read %}
         {% do write_sql(form('create_table', beside(name), copy_select(copy, none))) %}
     {% endfor %}
+    {{ return('') }}
 {% endmacro %}
 
 {# Below the run's first whole ledger, only the ledgers in which a factory emitted an event are copied whole. #}
@@ -139,7 +140,7 @@
     ).columns[0].values() if batch.is_sparse and batch.factories and events.is_read else [] %}
     {% for name, copy in lake_copies().items() if copy.is_read %}
         {% set condition = in_batch if not (batch.is_sparse and copy.key) else '{0} in (' ~ chosen | join(', ') ~ ')' if chosen else 'false' %}
-        {% do refill(name, copy_select(copy, condition.format(copy.ledger))) %}
+        {% do refill_copy(name, copy_select(copy, condition.format(copy.ledger))) %}
         {% do remove_copies(name, copy) %}
     {% endfor %}
 {% endmacro %}
@@ -148,49 +149,45 @@
 {% macro remove_copies(name, copy) %}
     {% set key = (['ledger_sequence'] + copy.key) | join(', ') %}
     {% set columns = (['ledger_sequence'] + copy.columns | list + ['version']) | join(', ') %}
-    {% if run_query('select count(*) - count(distinct ' ~ form('key_hash', key) ~ ') from ' ~ refilled(name))[0][0] %}
+    {% if run_query('select count(*) - count(distinct ' ~ form('key_hash', key) ~ ') from ' ~ copied(name))[0][0] %}
         {% set latest %}
             with copied as (
-                select ledger_sequence from {{ refilled(name) }} group by {{ key }} having count(*) > 1
+                select ledger_sequence from {{ copied(name) }} group by {{ key }} having count(*) > 1
             )
 
-            select * from {{ refilled(name) }} where ledger_sequence not in (select ledger_sequence from copied)
+            select * from {{ copied(name) }} where ledger_sequence not in (select ledger_sequence from copied)
             union all
             select {{ columns }}, cast(count(*) over (partition by {{ key }}) > 1 as boolean) as is_conflicting
             from (
                 select distinct {{ columns }}
                 from (
                     select {{ columns }}, rank() over (partition by {{ key }} order by version desc) as version_rank
-                    from {{ refilled(name) }}
+                    from {{ copied(name) }}
                     where ledger_sequence in (select ledger_sequence from copied)
                 ) as versions
                 where version_rank = 1
             ) as latest_versions
         {% endset %}
         {% do write_sql(form('create_table', beside('stellar_latest'), none_of(latest))) if target.type == 'postgres' %}
-        {% do refill('stellar_latest', latest) %}
-        {% do refill(name, 'select * from ' ~ refilled('stellar_latest')) %}
+        {% do refill_copy('stellar_latest', latest) %}
+        {% do refill_copy(name, 'select * from ' ~ copied('stellar_latest')) %}
     {% endif %}
 {% endmacro %}
 
 {# What a staging model reads for one of the lake's tables: the copy, or the relation that Python has staged. #}
 {% macro staged(lake_source, streamed=none) %}
+    {% do ref('int_completeness__batch') %}
     {% if not execute or model.resource_type == 'unit_test' %}
         {{ return(lake_source) }}
     {% endif %}
-    {{ return(refilled(lake_source.identifier if plan().lake.is_staged_in_sql else 'stellar_staged_' ~ streamed)) }}
+    {{ return(copied(lake_source.identifier if plan().lake.is_staged_in_sql else 'stellar_staged_' ~ streamed)) }}
 {% endmacro %}
 
-{# The spans of the batch, with the parts that each lacks. #}
-{% macro batch_spans() %}
-    {{ return(refilled('stellar_batch') if execute else '') }}
+{# On DuckDB a copy is a temporary table, which hides the empty one of the same name. #}
+{% macro refill_copy(name, query) %}
+    {% do write_sql('create or replace temporary table ' ~ name ~ ' as\n' ~ query) if target.type == 'duckdb' else refill(name, query) %}
 {% endmacro %}
 
-{# The table of the batch's spans, and those that its rows are copied to, start each run empty. #}
-{% macro prepare_staging() %}
-    {% if execute and plan().purpose != 'compile' %}
-        {% do write_sql(form('create_table', beside('stellar_batch'), told('no_spans'))) %}
-        {% do create_empty_copies() if plan().lake.is_staged_in_sql %}
-    {% endif %}
-    {{ return('') }}
+{% macro copied(name) %}
+    {{ return(name if target.type == 'duckdb' else beside(name)) }}
 {% endmacro %}

@@ -103,7 +103,7 @@ from {{ ref('int_completeness__run') }} as run
                 else planned_work("select stellar_next_batch('')") %}
             {% set state.number, state.is_done = state.number + 1, not batch %}
             {% if state.is_done %}{% break %}{% endif %}
-            {% do refill('stellar_batch', batch.select) %}
+            {% do refill('int_completeness__batch', batch.select) %}
             {% do copy_batch(batch) if plan().lake.is_staged_in_sql %}
             {{ caller() }}
             {% do adapter.commit() %}
@@ -121,7 +121,7 @@ from {{ ref('int_completeness__run') }} as run
 
 {# Leaves the batch in DuckDB's file, for an auditor to query. A server's copy of it stays anyway. #}
 {% macro keep_staged() %}
-    {% set names = ['stellar_batch'] + (lake_copies() | list if plan().lake.is_staged_in_sql else streamed_relations()) %}
+    {% set names = lake_copies().items() | selectattr('1.is_read') | map('first') if plan().lake.is_staged_in_sql else streamed_relations() %}
     {% for name in names if target.type == 'duckdb' %}
         {% do write_sql(form('create_table', beside(name), 'select * from temp.' ~ name)) %}
     {% endfor %}

@@ -64,7 +64,7 @@ totals as (
 ),
 
 -- Hubble holds amounts as floats, which are exact to 15 digits.
-compared as {{ form('read_once') }} (
+compared as materialized (
     select
         totals.*,
         {%- for measure in measures %}

@@ -22,5 +22,5 @@ from digests
 inner join (
     select distinct span_first, ledger_sequence as staged_ledger from {{ ref('stg_completeness__ledgers') }}
 ) as staged on digests.ledger_sequence = staged.staged_ledger
-inner join {{ batch_spans() }} as spans on staged.span_first = spans.span_first
+inner join {{ ref('int_completeness__batch') }} as spans on staged.span_first = spans.span_first
 where coalesce({{ form('position', 'spans.parts', "concat(',', digests.part, ',')") }}, 1) > 0

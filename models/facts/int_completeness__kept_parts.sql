@@ -2,7 +2,7 @@
 -- staging itself shows. A span with a fault or a hole is not sound, and is read again by every run.
 
 with spans as (
-    select * from {{ batch_spans() }}
+    select * from {{ ref('int_completeness__batch') }}
 ),
 
 {{ wanted_parts() }},

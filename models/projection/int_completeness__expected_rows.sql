@@ -24,7 +24,7 @@ with sources as materialized (
         least(max(spans.span_last), scopes.tip_ledger) as last_ledger
     from {{ ref('int_completeness__scopes') }} as scopes
     cross join {{ ref('int_completeness__run') }} as run
-    cross join {{ batch_spans() }} as spans
+    cross join {{ ref('int_completeness__batch') }} as spans
     where
         scopes.is_judged
         and coalesce({{ form('position', 'spans.parts', "concat(',', scopes.source, '/')") }}, 1) > 0

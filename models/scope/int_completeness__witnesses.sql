@@ -1,7 +1,7 @@
 -- One row per witness of how far the chain has come. No witness proves anything: each can only raise the tip,
 -- and so widen what must be proved. Served rows that name no ledger are counted here too.
 
-{{ config(pre_hook="{{ stellar_completeness.drop_inner_views() }}{{ stellar_completeness.prepare_staging() }}") }}
+{{ config(pre_hook="{{ stellar_completeness.drop_inner_views() }}") }}
 {%- for name in served_models() %}{% do ref(name) %}{% endfor %}
 
 with requests as (

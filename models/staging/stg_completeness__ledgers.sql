@@ -9,6 +9,6 @@ select
     ledgers.event_count as event_count,
     {{ form('null_bytes') if plan().lake.is_staged_in_sql else 'ledgers.header_xdr' }} as header_xdr
 from {{ staged(source('lake', 'ledgers'), 'ledgers') }} as ledgers
-inner join {{ batch_spans() }} as spans
+inner join {{ ref('int_completeness__batch') }} as spans
     on ledgers.ledger_sequence - ledgers.ledger_sequence % {{ plan().range_size }} = spans.range_start
 where ledgers.ledger_sequence between spans.span_first and spans.span_last

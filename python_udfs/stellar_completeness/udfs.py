@@ -160,7 +160,7 @@ UDFS = (
         {"wanted_columns": TEXT, **_TRANSACTION},
         pa.list_(row_type(ledger.TRANSACTION)),
     ),
-    Udf("decode_event_groups", "decoders.ledger.operations", _APPLIED, pa.list_(row_type(ledger.OPERATION))),
+    Udf("decode_operations", "decoders.ledger.operations", _APPLIED, pa.list_(row_type(ledger.OPERATION))),
     Udf("decode_payments", "decoders.ledger.payments", _APPLIED, pa.list_(row_type(ledger.PAYMENT))),
     # The headers of the few checkpoints that anchor a lake with these hashes (in hex), or place its fork.
     Udf(

@@ -11,7 +11,6 @@ import pyarrow as pa
 from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of
 from stellar_completeness.decoders.catalogue import curated_contracts
 from stellar_completeness.layouts.schema import Layout
-from stellar_completeness.planning.batches import SPAN_COLUMNS
 from stellar_completeness.planning.comparisons import Comparisons, Engine
 from stellar_completeness.planning.lakes import Lake
 from stellar_completeness.planning.literals import select_of_row, select_of_rows
@@ -111,10 +110,7 @@ class Run:
             ),
         }
         selects = {name: select_of_rows(engine.dialect, *table) for name, table in tables.items()}
-        return selects | {
-            "settings": select_of_row(engine.dialect, self._settings_row(engine, keys)),
-            "no_spans": select_of_rows(engine.dialect, SPAN_COLUMNS, []),
-        }
+        return selects | {"settings": select_of_row(engine.dialect, self._settings_row(engine, keys))}
 
     def _settings_row(self, engine: Engine, keys: Mapping[str, str]) -> dict[str, tuple[type, Any]]:
         settings, network = self.settings, name_of(self.passphrase)

@@ -72,5 +72,6 @@ def _from_files(
         files.relation(table, kinds)
     # DuckDB refuses a parameter that goes unused.
     every_parameter = f"concat({', '.join(f'${number + 1}' for number in range(len(parameters)))})"
-    query = f"select [cast(*columns(*) as text)] from (\n{statement}\n) where {every_parameter} is not null"
+    as_text = f"select cast(columns(*) as text) from (\n{statement}\n) where {every_parameter} is not null"
+    query = f"select list_value(*columns(*)) from ({as_text})"
     return files.query(query, parameters).column(0).combine_chunks().cast(_CELLS)

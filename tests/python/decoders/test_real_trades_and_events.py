@@ -149,5 +149,5 @@ def parsed(capture):
 
 
 def curated():
-    with (ROOT / "seeds/curated_contracts.csv").open() as file:
+    with (ROOT / "python_udfs/stellar_completeness/decoders/curated_contracts.csv").open() as file:
         return {row["contract_id"]: (row["source"], row["role"]) for row in csv.DictReader(file)}
