@@ -1,10 +1,11 @@
-{# Every write goes through here, and is to a relation of our own. #}
-{% macro write_sql(statement_sql) %}
+{# Every write goes through here, and is to a relation of our own. On DuckDB it commits at once, unless a write
+   before it `begins` a transaction. #}
+{% macro write_sql(statement_sql, begins=false) %}
     {% if target.type != 'duckdb' %}
         {% do hold_lease() %}
         {% set statement_sql = form('before_write', target.schema, invocation_id) ~ statement_sql %}
     {% endif %}
-    {% do adapter.execute(statement_sql, auto_begin=true) %}
+    {% do adapter.execute(statement_sql, auto_begin=begins or target.type != 'duckdb') %}
 {% endmacro %}
 
 {# A table that later runs add to. On ClickHouse they may have a null where this one has none. #}

@@ -8,12 +8,12 @@
     {% if 'plan' not in state %}
         {% do require_udfs() %}
         {% set request = plan_request() %}
-        {% for _ in range(1000) if 'plan' not in state %}
+        {% for _ in range(1000) %}
             {% set answer = fromjson(run_query('select ' ~ form('udf', 'plan_run') ~ '(' ~ text_literal(tojson(request)) ~ ')')[0][0]) %}
             {% do stop(answer.error) if answer.error %}
             {% do request.answers.update({answer.select: run_query(answer.select).rows | map('list') | list}) if answer.select %}
             {% for name in answer.vars %}{% do request.vars.update({name: toyaml(var(name))}) %}{% endfor %}
-            {% do state.update(answer) if answer.plan %}
+            {% if answer.plan %}{% do state.update(answer) %}{% break %}{% endif %}
         {% endfor %}
     {% endif %}
     {{ return(state.plan) }}

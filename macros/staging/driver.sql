@@ -97,13 +97,13 @@ from {{ ref('int_completeness__run') }} as run
 {# Stages each batch, and then runs the caller's block. Jinja's `range` stops at 100,000, hence the two loops. #}
 {% macro each_batch(work, activity) %}
     {% set state = namespace(number=0, is_done=not work.staged_count, started=now_in_seconds(), shown=now_in_seconds()) %}
-    {% for _ in range(100000) if not state.is_done %}
+    {% for _ in range(0 if state.is_done else 100000) %}
         {% for _ in range(100000) %}
             {% set batch = (work.batches[state.number:state.number + 1] or [{}])[0] if plan().lake.is_staged_in_sql
                 else planned_work("select stellar_next_batch('')") %}
             {% set state.number, state.is_done = state.number + 1, not batch %}
             {% if state.is_done %}{% break %}{% endif %}
-            {% do refill('int_completeness__batch', batch.select) %}
+            {% do write_sql(form('refill', beside('int_completeness__batch'), batch.select), begins=true) %}
             {% do copy_batch(batch) if plan().lake.is_staged_in_sql %}
             {{ caller() }}
             {% do adapter.commit() %}

@@ -11,8 +11,7 @@ with detailed as (
 
 select * from {{ ref('int_completeness__expected_rows') }}
 where
-    is_stored
-    and (part, ledger_sequence) in (
+    (part, ledger_sequence) in (
         select detailed.part, detailed.ledger_sequence from detailed
         union all
         select concat(detailed.source, '/'), detailed.ledger_sequence from detailed

@@ -14,6 +14,7 @@ with both_sides as materialized (
         1 as is_expected,
         case when is_claimed then 1 else 0 end as is_claimed
     from {{ ref('int_completeness__expected_details') }}
+    where is_stored
     union all
     select
         part,

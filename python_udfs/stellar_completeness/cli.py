@@ -3,12 +3,13 @@
 import atexit
 import gc
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from stellar_completeness.errors import UserError
+from stellar_completeness.errors import NO_VERDICT, cause_of
 
 COMMANDS = (
     "load",
@@ -27,11 +28,11 @@ COMMANDS = (
 
 
 class NoVerdict(click.ClickException):
-    exit_code = 2
+    exit_code = NO_VERDICT
 
 
 class Commands(click.Group):
-    """Imports a command only when it is used, and turns expected failures into one message."""
+    """Imports a command only when it is used, and turns any failure into one message and exit status 2."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -46,10 +47,15 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except (click.ClickException, click.exceptions.Exit):
             raise
-        except (UserError, OSError) as error:
-            raise NoVerdict(str(error)) from error
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(NO_VERDICT) from None
+        except KeyboardInterrupt:
+            raise NoVerdict("Interrupted.") from None
+        except Exception as error:
+            raise NoVerdict(cause_of(error)) from error
 
 
 @click.group(cls=Commands)

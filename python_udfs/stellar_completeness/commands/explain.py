@@ -7,16 +7,14 @@ import click
 
 from stellar_completeness.commands.options import (
     json_option,
+    latest_results,
     plugin_option,
     store_option,
-    use_plugins,
+    whole_lake_option,
     workdir_option,
 )
 from stellar_completeness.commands.terminal import echo_json, echo_text
-from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.explain.text import lines
-from stellar_completeness.results.location import Location
-from stellar_completeness.results.reader import Results
 
 
 @click.command()
@@ -25,6 +23,7 @@ from stellar_completeness.results.reader import Results
 @click.option(
     "--all", "shows_all", is_flag=True, help="List every operation, not only the first that differ."
 )
+@whole_lake_option
 @plugin_option
 @store_option
 @workdir_option
@@ -33,6 +32,7 @@ def command(
     ledger: int,
     sources: tuple[str, ...],
     shows_all: bool,
+    lake: str | None,
     plugins: tuple[str, ...],
     store: str | None,
     workdir: Path,
@@ -40,13 +40,11 @@ def command(
 ) -> None:
     """Show what the chain holds at LEDGER, what is served, and the difference.
 
-    Both sides are read now, with the settings and the gate of the latest run.
+    Both sides are read now, with the settings, the contracts and the plug-ins of the latest run.
     """
     from stellar_completeness.explain.ledger import explain
 
-    results = Results(Location(workdir, store))
-    use_plugins(plugins, not isinstance(results.store, DuckDbStore))
-    explained = explain(results, ledger, sources)
+    explained = explain(latest_results(workdir, store, plugins), ledger, sources, lake)
     if as_json:
         echo_json(asdict(explained))
     else:

@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
 from stellar_completeness.errors import UserError
+
+if TYPE_CHECKING:
+    from stellar_completeness.results.reader import Results
 
 workdir_option = click.option(
     "--workdir",
@@ -39,6 +43,26 @@ layout_option = click.option(
 out_option = click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
 )
+
+
+whole_lake_option = click.option(
+    "--lake", metavar="URL", help="The latest run's URL again, if it may hold a key and so was not kept whole."
+)
+
+
+def latest_results(workdir: Path, store: str | None, plugins: tuple[str, ...]) -> "Results":
+    """With the plug-ins in use that are given, or else those of that run. Another's store names no code to run."""
+    from stellar_completeness.engines.duckdb_store import DuckDbStore
+    from stellar_completeness.results.location import Location
+    from stellar_completeness.results.reader import Results
+
+    results = Results(Location(workdir, store))
+    is_on_server = not isinstance(results.store, DuckDbStore)
+    recorded = tuple(row["name"] for row in results.facts("plugin") if not is_on_server)
+    if recorded and store and not plugins:
+        raise UserError(f"That run used the plug-in {recorded[0]}. Give it again with --plugin.")
+    use_plugins(plugins or recorded, is_on_server)
+    return results
 
 
 def use_plugins(plugins: tuple[str, ...], is_on_server: bool) -> None:

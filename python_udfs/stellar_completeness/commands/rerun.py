@@ -1,7 +1,7 @@
 """`rerun`: an auditor's repeat of a recorded run."""
 
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import click
 
@@ -34,7 +34,7 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
 
     Exits 0 if data, findings and verdicts are as recorded, 1 if they are not, and 2 with no verdict.
     """
-    from stellar_completeness.runs.runner import verify
+    from stellar_completeness.runs.runner import server_of, verify
 
     recorded = RunRecord.read(file)
     # A record may come from anyone, so the places that it names are never opened unasked.
@@ -44,11 +44,16 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
         if places[name] and name not in recorded.settings:
             raise UserError(f"The recorded run had no --{name}.")
     lake = str(places["lake"])
-    use_plugins(plugins, "://" in lake)
-    own = {"lake": _in_own_schema(lake) if "://" in lake else lake, "to_ledger": recorded.tip_ledger}
-    verify(recorded.settings | places | own | {"feeds": False}, workdir, full_refresh=True)
+    use_plugins(plugins, bool(server_of(lake)))
+    own: dict[str, object] = {"lake": _in_own_schema(lake) if server_of(lake) else lake, "to_ledger": recorded.tip_ledger}
+    # The copy may be kept in another form.
+    own |= {"feeds": False, "clear_open_findings": True, "lake_format": None}
+    if recorded.settings.get("lake_format") == "ingest_log":
+        del own["lake_format"]
+    verify(recorded.settings | places | own, workdir, full_refresh=True)
 
-    found = list(differences(recorded, RunRecord.of(Results(Location(workdir)))))
+    repeated = RunRecord.of(Results(Location(workdir)))
+    found = list(differences(recorded, repeated))
     for difference in found:
         echo_text(difference.text)
     if any(difference.is_decisive for difference in found):
@@ -56,7 +61,7 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
         raise SystemExit(1)
     total = sum(outcome.finding_count for outcome in recorded.verdicts.values())
     click.echo(
-        f"Reproduced: the same data, {len(recorded.verdicts)} verdict(s) and {total} finding(s), "
+        f"Reproduced: the same {'data, ' * recorded.is_comparable_with(repeated)}{len(recorded.verdicts)} verdict(s) and {total} finding(s), "
         f"to ledger {recorded.tip_ledger}."
     )
 
@@ -65,4 +70,4 @@ def _in_own_schema(lake: str) -> str:
     """On a server, a repeat must not become the latest verdict of the regular runs."""
     url = parse_url(lake)
     options = url.options | {"work_schema": f"{url.work_schema}_rerun"}
-    return f"{lake.partition('?')[0]}?{urlencode(options)}"
+    return f"{lake.partition('?')[0]}?{urlencode(options, quote_via=quote)}"

@@ -19,10 +19,13 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 
 @click.command()
 @click.option(
-    "--lake", required=True, metavar="DIR|URL", help="A lake folder, or a ClickHouse or Postgres URL."
+    "--lake",
+    required=True,
+    metavar="DIR|URL",
+    help="The ledgers: files, a bucket, an RPC server, a lake folder, or a ClickHouse or Postgres URL.",
 )
 @click.option(
-    "--served", metavar="DIR|URL", help="The indexer's tables. Without it, the lake alone is judged."
+    "--served", metavar="DIR|FILE|URL", help="The indexer's tables. Without it, the lake alone is judged."
 )
 @layout_option
 @click.option(
@@ -32,6 +35,9 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
     "--from", "from_ledger", type=click.IntRange(min=1), metavar="N", help="Raise every genesis to N."
 )
 @click.option("--to", "to_ledger", metavar="M|lake", help="The tip.  [default: the highest ledger witnessed]")
+@click.option("--last", "last_ledgers", type=click.IntRange(min=1), metavar="N", help="Only the last N ledgers.")
+@click.option("--since", "closed_within", metavar="2h", help="Only the ledgers that closed this recently.")
+@click.option("--follow", is_flag=True, help="Keep verifying as ledgers close, until a signal.")
 @click.option(
     "--registry", metavar="FILE", help="A CSV of contracts to admit to a source, or exclude from it."
 )
@@ -53,6 +59,9 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 @click.option(
     "--lake-format", type=click.Choice(["parquet", "stellarindex", "ingest_log"]), help="For a server."
 )
+@click.option("--signed", "signed_requests", is_flag=True, help="Read a private bucket with your cloud credentials.")
+@click.option("--retries", "request_retries", type=click.IntRange(0, 100), help="For each request.  [default: 8]")
+@click.option("--key-layout", metavar="LEDGERS,BATCHES", help="For an HTTP data lake without .config.json.")
 @click.option(
     "--settle-ledgers", type=click.IntRange(min=0), metavar="N", help="Leave out the newest N ledgers."
 )
@@ -92,26 +101,39 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 @click.option(
     "--max-cursor-distance-ledgers", type=int, metavar="N", help="Or is far from its tip.  [default: 34560]"
 )
+@click.option("--clear-open-findings", is_flag=True, help="Forget earlier runs' findings that are still open.")
 @click.option("--full-refresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @plugin_option
 @workdir_option
 @click.option("--json", "as_json", is_flag=True, help="Print the snapshots and findings as JSON.")
 def command(
-    workdir: Path, plugins: tuple[str, ...], full_refresh: bool, as_json: bool, **settings: Any
+    workdir: Path, plugins: tuple[str, ...], full_refresh: bool, follow: bool, as_json: bool, **settings: Any
 ) -> None:
     """Judge each source, and name what is wrong.
 
     Exits 0 if every selected source that applies is complete, 1 if one is not, and 2 with no verdict.
     """
-    from stellar_completeness.runs.runner import verify
+    from stellar_completeness.runs import following, runner
 
-    use_plugins(plugins, "://" in settings["lake"])
+    def show(verdict: runner.Verdict) -> None:
+        outcome = [(row["status"], row["is_passing"], row["open_finding_count"]) for row in verdict.sources]
+        if as_json:
+            echo_json({"sources": verdict.sources, "findings": verdict.findings})
+        elif outcome in last_outcome:
+            state = "passes" if verdict.passes else "FAILS"
+            click.echo(f"Tip {verdict.sources[0]['tip_ledger']}: no change, and it still {state}.")
+        else:
+            click.echo(verdict.text.strip())
+        last_outcome[:] = [outcome]
+        if not verdict.applies:
+            raise UserError("No selected source applies to this lake and range.")
+
+    last_outcome: list[object] = []
+    use_plugins(plugins, bool(runner.server_of(settings["lake"])))
     given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
-    verdict = verify(given, workdir, full_refresh)
-    if as_json:
-        echo_json({"sources": verdict.sources, "findings": verdict.findings})
-    else:
-        click.echo(verdict.text.strip())
-    if not verdict.applies:
-        raise UserError("No selected source applies to this lake and range.")
-    raise SystemExit(0 if verdict.passes else 1)
+    if follow and (settings["to_ledger"] or "lake") != "lake":
+        raise UserError("--follow moves with the tip, so it takes no --to ledger.")
+    if follow:
+        raise SystemExit(following.follow(given, workdir, full_refresh, show))
+    show(verdict := runner.verify(given, workdir, full_refresh))
+    raise SystemExit(verdict.exit_status)

@@ -25,7 +25,7 @@ PLACED_SETTINGS = {
 }
 EVIDENCE = ("linked", "counted", "hashed", "anchored")
 _TARGET_COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("source", "entry", "served_table", "row_kind", "part", "part_key", "table_part", "key_columns"), str),
+    **dict.fromkeys(("source", "entry", "served_table", "row_kind", "part", "part_key", "table_part", "key_columns", "typed_columns"), str),
     **dict.fromkeys(("compared_columns", "uncompared_columns", "served_filter", "write_filter"), str),
     **dict.fromkeys(("is_placed_by_time", "is_table_placed_by_time", "is_whole_table", "has_source_column"), bool),
 }
@@ -167,6 +167,7 @@ def _target_row(target: dict[str, Any]) -> dict[str, Any]:
         "is_placed_by_time": target["placed_by"] == "closed_at",
         # A table with no key names a row by all of its values.
         "key_columns": json.dumps([(it["name"], it["type"]) for it in [it for it in columns if it["is_key"]] or columns]),
+        "typed_columns": json.dumps([(it["name"], it["type"]) for it in columns]),
         "compared_columns": ", ".join(column["name"] for column in columns),
         "uncompared_columns": ", ".join(target["not_compared"]),
     }

@@ -13,7 +13,7 @@ from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS, identifier, l
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Exports:
@@ -28,7 +28,7 @@ class Exports:
             self._database.execute("set global timezone = 'UTC'; create schema exported")
             for file in files:
                 self._load(file)
-        # A cursor in Postgres is read through a UDF.
+        # A cursor in a database is read through a UDF.
         if "views" in self.tables and self.query("from exported.views where sql like '%stellar_query_%'"):
             from stellar_completeness.engines.duckdb_plugin import register_udfs
 
@@ -62,8 +62,8 @@ class Exports:
         versions = self._database.sql(
             f"select decode(value) from parquet_kv_metadata({path}) where key = 'format_version'"
         ).fetchall()
-        if versions != [(str(FORMAT_VERSION),)]:
-            raise UserError(f"{file} is not of format {FORMAT_VERSION}. Upgrade, or run the build again.")
+        if versions not in [[(str(version),)] for version in range(1, FORMAT_VERSION + 1)]:
+            raise UserError(f"{file} is of a newer format than {FORMAT_VERSION}. Upgrade, or run the build again.")
         # Column by column, since each is null in all the other tables' rows.
         for table in self._database.sql(f"from read_parquet({path})").columns:
             name = identifier(table)

@@ -13,10 +13,10 @@ FORMAT_VERSION = 1
 NOTE = "store.json"
 
 
-def note_store(workdir: Path, lake: str) -> None:
+def note_store(workdir: Path, server: str | None) -> None:
     """Let later commands find this run's verdicts from the work folder alone. A URL holds no password."""
     draft = workdir / f"{NOTE}.tmp"
-    draft.write_text(json.dumps({"format_version": FORMAT_VERSION, "url": lake if "://" in lake else None}))
+    draft.write_text(json.dumps({"format_version": FORMAT_VERSION, "url": server}))
     draft.replace(workdir / NOTE)
 
 

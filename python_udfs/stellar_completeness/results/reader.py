@@ -12,7 +12,7 @@ from stellar_completeness.errors import UserError
 from stellar_completeness.results.exports import Exports, exports_of
 from stellar_completeness.results.location import Location
 
-HISTORY_FORMAT_VERSION = 1
+HISTORY_FORMAT_VERSION = 2
 HISTORY_RUNS = 100
 # The columns of completeness_staleness that are rules, and the name under which each is reported.
 STALENESS_RULES = {
@@ -20,12 +20,14 @@ STALENESS_RULES = {
     "is_verdict_old": "verdict_old",
     "is_cursor_silent": "cursor_silent",
     "is_cursor_far": "cursor_far",
+    "is_tip_old": "tip_old",
 }
 STALENESS_REASONS = {
     "no_verdict": "No run has published a verdict.",
     "verdict_old": "The verdict is older than its limit.",
     "cursor_silent": "The indexer's ingest cursor has not been written within its limit.",
     "cursor_far": "The indexer's ingest cursor is too many ledgers from the verdict's tip.",
+    "tip_old": "The verdict's tip closed longer ago than the limit on a verdict's age.",
     "cursor_unreadable": "The indexer's ingest cursor cannot be read.",
 }
 
@@ -148,7 +150,7 @@ class Results:
         except UserError:
             return Staleness(["cursor_unreadable"])
         return Staleness(
-            [reason for rule, reason in STALENESS_RULES.items() if row[rule]], row["cursor_ledger"]
+            [reason for rule, reason in STALENESS_RULES.items() if row.get(rule)], row["cursor_ledger"]
         )
 
     @cached_property

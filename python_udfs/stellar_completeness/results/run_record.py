@@ -13,10 +13,12 @@ from stellar_completeness.planning.record import RECORDED_SETTINGS
 from stellar_completeness.results.reader import Results
 from stellar_completeness.settings.validation import Strict, validated
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 100_000_000
 WRITTEN_OUT: dict[str, type] = {"layout": dict, "registry": list, "trusted_hashes": list, "network": str}
 FINGERPRINTED = ("lake", "served", "findings")
+# Rows are fingerprinted with the engine's own hash, which another engine or release need not share.
+_FINGERPRINT_VERSIONS = ("engine", "engine_release", "stellar-completeness")
 
 
 class Outcome(Strict):
@@ -49,7 +51,7 @@ class RunRecord(Strict):
                 ranges[row["name"]].append((row["first_ledger"], row["last_ledger"], row["fact"]))
         judged = {row["name"] for row in results.facts("bounds")}
         return cls(
-            format_version=FORMAT_VERSION,
+            format_version=run["format_version"],
             run_id=run["run_id"],
             computed_at=run["computed_at"].isoformat(),
             tip_ledger=run["tip_ledger"],
@@ -73,7 +75,7 @@ class RunRecord(Strict):
             version = document["format_version"]
         except (JSONDecodeError, UnicodeDecodeError, RecursionError, KeyError, TypeError):
             raise UserError(f"{path} is not a run record. `record --out FILE` writes one.") from None
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise UserError(f"{path} has record format {version!r}. Upgrade stellar-completeness.")
         record = validated(cls, document, f"Run record {path}")
         # Any other setting, or one of these as a name, would have the repeat open a file.
@@ -83,6 +85,10 @@ class RunRecord(Strict):
             ):
                 raise UserError(f"Run record {path}, at settings.{name}: no run records such a setting.")
         return record
+
+    def is_comparable_with(self, other: "RunRecord") -> bool:
+        """Whether equal data gives equal fingerprints in both."""
+        return all(self.versions.get(name) == other.versions.get(name) for name in _FINGERPRINT_VERSIONS)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,13 @@ def differences(recorded: RunRecord, repeated: RunRecord) -> Iterator[Difference
         yield Difference(f"version of {name}: recorded {before}, now {after}", False)
     for name, before, after in _changes(recorded.gate, repeated.gate):
         yield Difference(f"gate, {name}: recorded {before or 'absent'}, now {after or 'absent'}", False)
-    for subject in FINGERPRINTED:
+    if not (is_comparable := recorded.is_comparable_with(repeated)):
+        yield Difference(
+            "The fingerprints of the data cannot be recomputed with another release or engine. "
+            "Only the findings and verdicts are compared.",
+            False,
+        )
+    for subject in FINGERPRINTED if is_comparable else ("findings",):
         both = recorded.fingerprints.get(subject, {}), repeated.fingerprints.get(subject, {})
         for name, before, after in _changes(*both):
             for first, last in _merged({span[:2] for span in set(before or ()) ^ set(after or ())}):

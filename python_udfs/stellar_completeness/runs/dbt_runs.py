@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,9 @@ from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
 from dbt_common.invocation import get_invocation_id
 
+from stellar_completeness.decoders.fingerprint import PROJECT
 from stellar_completeness.engines.store import Store
 from stellar_completeness.errors import UserError
-
-_PACKAGED = Path(__file__).parents[1] / "dbt_project"
-PROJECT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3]
 
 # Vars are read only while models run, so one parsed project serves every run on a schema.
 _parsed: dict[tuple[Any, ...], Manifest] = {}
@@ -36,19 +35,20 @@ def run_dbt(
     options = [
         *("--project-dir", str(PROJECT), "--profiles-dir", str(workdir), "--target", "verify"),
         *("--target-path", str(workdir / "target"), "--log-path", str(workdir / "logs")),
-        *("--log-level", "none", "--log-level-file", "info", "--no-write-json"),
+        *("--log-level", "none", "--log-level-file", "none", "--no-write-json", "--no-use-colors"),
         "--no-send-anonymous-usage-stats",
     ]
 
-    operation_errors: list[str] = []  # the result of a failed run-operation has no message
+    logged: list[str] = []
 
     def relay(event: Any) -> None:
+        # dbt's own log file would format every debug line before it drops it.
+        if event.info.level != "debug":
+            logged.append(f"{datetime.now(UTC):%F %T} {event.info.msg}\n")
         if event.info.name == "JinjaLogInfo":
             print(event.data.msg, file=sys.stderr)
         elif event.info.name == "PrintEvent":
             on_print(event.data.msg)
-        elif event.info.name.startswith("RunningOperation"):
-            operation_errors.append(event.data.exc)
 
     place = (output["type"], output.get("dbname"), store.schema)
     try:
@@ -63,11 +63,13 @@ def run_dbt(
         results = _checked(dbtRunner(_parsed[place], [relay]).invoke(arguments))
     finally:
         DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+        (workdir / "logs").mkdir(exist_ok=True)
+        (workdir / "logs" / "dbt.log").write_text("".join(logged))
     for result in results:
         if result.status != "error":
             continue
-        if command[0] != "build" or "beside_verdict" not in result.node.tags:
-            raise UserError(_cause(result.message or operation_errors[-1]))
+        if "--select" in command or "beside_verdict" not in result.node.tags:
+            raise UserError(_cause(result.message))
         print(f"Warning: {result.node.name} was not built. {_cause(result.message)}", file=sys.stderr)
     return get_invocation_id()
 

@@ -12,13 +12,14 @@ from filelock import FileLock, Timeout
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.servers import require_extra, store_for
 from stellar_completeness.engines.store import Row, Store
-from stellar_completeness.errors import UserError
+from stellar_completeness.errors import NO_VERDICT, UserError
 from stellar_completeness.layouts.reader import BUILT_IN, layout_document
 from stellar_completeness.results.location import note_store
 from stellar_completeness.runs.dbt_runs import run_dbt
 from stellar_completeness.settings import accepted
+from stellar_completeness.settings.hidden import hide
 from stellar_completeness.settings.row_files import csv_rows
-from stellar_completeness.settings.urls import ServerUrl, parse_url
+from stellar_completeness.settings.urls import ServerUrl, is_database, parse_url, refuse_secrets
 from stellar_completeness.settings.validation import validated
 from stellar_completeness.settings.variables import Registration, Settings
 
@@ -37,35 +38,42 @@ class Verdict:
     def passes(self) -> bool:
         return all(row["is_passing"] for row in self.sources)
 
+    @property
+    def exit_status(self) -> int:
+        return NO_VERDICT if not self.applies else int(not self.passes)
+
 
 def verify(settings: Mapping[str, Any], workdir: Path, full_refresh: bool = False) -> Verdict:
     """Build the project with these vars. `lake` and `served` may also be URLs."""
-    workdir = workdir.resolve()
-    variables = dbt_variables(settings)
-    store = open_store(str(settings["lake"]), workdir)
+    workdir, variables, lake = workdir.resolve(), dbt_variables(settings), str(settings["lake"])
+    store = open_store(lake, workdir)
     store.check()
     printed: list[str] = []
     with only_run_in(workdir):
-        command = ["build", *(["--full-refresh"] if full_refresh else [])]
+        command = ["run", *(["--full-refresh"] if full_refresh else [])]
         run_id = run_dbt(command, variables, store, workdir, printed.append)
-        note_store(workdir, str(settings["lake"]))
+        note_store(workdir, server_of(lake))
         of_this_run = f"where run_id = '{run_id}'"
         sources = store.query(f"select * from {store.schema}.snapshot_history {of_this_run} order by source")
-        findings = store.query(
-            f"select * from {store.schema}.finding_history {of_this_run} order by finding_number"
-        )
+        listing = f"select * from {store.schema}.finding_history {of_this_run} order by finding_number"
+        findings = store.query(listing) if any(row["finding_count"] for row in sources) else []
     if not sources:
         raise UserError(f"The build published no verdict. See {workdir / 'logs' / 'dbt.log'}.")
     return Verdict(sources, findings, "\n".join(printed))
 
 
 def open_store(lake: str, workdir: Path) -> Store:
-    return store_for(lake) if _is_url(lake) else DuckDbStore(workdir)
+    return store_for(lake) if server_of(lake) else DuckDbStore(workdir)
+
+
+def server_of(lake: str) -> str | None:
+    """The URL of the database that holds the lake and so runs the models. Files are judged on DuckDB."""
+    return lake if is_database(lake) and "folder" not in parse_url(lake).options else None
 
 
 @contextmanager
 def only_run_in(workdir: Path) -> Iterator[None]:
-    if "{{" in str(workdir) or "{%" in str(workdir):
+    if "{{" in str(workdir.resolve()) or "{%" in str(workdir.resolve()):
         raise UserError(f"dbt would read the braces in {workdir} as a template. Choose another --workdir.")
     workdir.mkdir(parents=True, exist_ok=True)
     lock = FileLock(workdir / "run.lock")
@@ -84,16 +92,21 @@ def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The vars, checked before dbt can log them, and with files inlined that a server could not read."""
     given = {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()}
     given = {name: value for name, value in given.items() if value is not None}
+    for name in {"lake", "served", "archive", "hubble"} & given.keys():
+        refuse_secrets(str(given[name]))
+        given[name] = hide(name, given[name]) if name in ("lake", "archive") else given[name]
     checked = validated(Settings, given, "Settings")
-    lake = parse_url(checked.lake) if _is_url(checked.lake) else None
-    served = parse_url(checked.served) if checked.served and _is_url(checked.served) else None
+    lake = parse_url(checked.lake) if is_database(checked.lake) else None
+    served = parse_url(checked.served) if checked.served and is_database(checked.served) else None
+    if checked.served and not served and "://" in checked.served:
+        raise UserError("--served takes a folder, a file, or the URL of a Postgres or ClickHouse database.")
+    if lake and "folder" in lake.options:
+        given["lake"], lake = lake.options["folder"], None
     if lake:
         given["lake"] = lake.schema
-        if "folder" in lake.options:
-            given |= {"lake": lake.options["folder"], "lake_format": "parquet"}
         if checked.served and not served:
             raise UserError(
-                "Served files are read by DuckDB, so they need a lake folder. Give --served a URL."
+                "Served files are read by DuckDB, so they need a lake of files. Give --served a URL."
             )
         if isinstance(checked.registry, str):
             given["registry"] = csv_rows(Registration, Path(checked.registry), "Registry")
@@ -106,7 +119,7 @@ def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
         require_extra(served.engine)
     if isinstance(checked.layout, str) and checked.layout not in BUILT_IN:
         given["layout"] = layout_document(checked.layout)
-    if checked.archive and not _is_url(checked.archive):
+    if checked.archive and "://" not in checked.archive:
         given["archive"] = str(Path(checked.archive).resolve())
     return given
 
@@ -114,8 +127,4 @@ def dbt_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
 def share_a_connection(lake: ServerUrl, served: ServerUrl) -> bool:
     if lake.engine == served.engine == "clickhouse":
         return (lake.host, lake.port, lake.user) == (served.host, served.port, served.user)
-    return lake.engine == served.engine and lake.address == served.address
-
-
-def _is_url(place: str) -> bool:
-    return "://" in place
+    return lake.connection_key == served.connection_key

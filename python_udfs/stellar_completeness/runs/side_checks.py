@@ -10,7 +10,7 @@ from stellar_completeness.engines.store import Row, Store
 from stellar_completeness.results.location import Location
 from stellar_completeness.runs.dbt_runs import run_dbt
 from stellar_completeness.runs.runner import dbt_variables, only_run_in, share_a_connection
-from stellar_completeness.settings.urls import ServerUrl, parse_url
+from stellar_completeness.settings.urls import ServerUrl, is_database, parse_url
 
 
 def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tuple[list[Row], str]:
@@ -19,7 +19,7 @@ def run_side_check(model: str, settings: Mapping[str, Any], workdir: Path) -> tu
     variables = dbt_variables(settings)
     store: Store = DuckDbStore(workdir)
     # DuckDB reads files and Postgres. Tables in ClickHouse are read by their own server.
-    if "://" in settings["served"] and (url := parse_url(settings["served"])).engine == "clickhouse":
+    if is_database(settings["served"]) and (url := parse_url(settings["served"])).engine == "clickhouse":
         store, variables["served"] = (
             store_for(_where_verdicts_are(url, workdir) or settings["served"]),
             url.schema,

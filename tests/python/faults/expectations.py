@@ -6,7 +6,7 @@ from fixtures.scenarios import ACTIVITIES
 
 # Who reads which lake tables.
 EVERY_SOURCE = frozenset(ACTIVITIES)
-EVENT_READERS = EVERY_SOURCE - {"sdex", "soroswap-router", "band"}
+EVENT_READERS = EVERY_SOURCE - {"sdex"}
 OPERATION_READERS = frozenset({"sdex", "soroswap-router", "band", "redstone"})
 
 PROJECTION_KINDS = {"undecodable", "missing_row", "surplus_row", "changed_row", "unplaceable_row"}
