@@ -140,13 +140,13 @@ candidate_calls as (
         calls.{{ name }} as {{ name }},
         {%- endfor %}
         calls.problem as unreadable,
-        coalesce(calls.body_xdr, {{ form('no_bytes') }}) as body_xdr
+        calls.body_xdr as body_xdr
     from {{ staged.operations }} as calls
     cross join owned
     where
         owned.family = 'calls'
         and calls.ledger_sequence between owned.first_ledger and owned.last_ledger
-        and (calls.body_xdr is not null or calls.problem is not null)
+        and calls.body_xdr is not null
 ),
 
 -- Anyone can put anything in such a tree. So a nested call that does not decode is passed over, and one whose

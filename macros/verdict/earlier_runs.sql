@@ -47,7 +47,7 @@
 {% macro reading(values) -%}
     {% set joined %}concat(
             {%- for value in values %}
-            coalesce(cast({{ value }} as text), ''), ' '{{ ',' if not loop.last }}
+            coalesce(cast({{ value }} as text), ''){{ ", ' '," if not loop.last }}
             {%- endfor %}
         ){% endset %}{{ form('row_hash', joined) }}
 {%- endmacro %}

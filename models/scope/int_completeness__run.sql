@@ -12,6 +12,7 @@ witnessed as (
         max(last_ledger) filter (where witness = 'lake') as lake_ledger,
         max(last_ledger) filter (where witness in ('lake', 'load', 'newest')) as lake_end,
         max(last_ledger) filter (where witness = 'census') as log_end,
+        max(last_ledger) filter (where witness = 'served') as served_end,
         max(closed_at) as lake_closed_at,
         max(first_ledger) filter (where witness = 'since') + 1 as since_ledger,
         count(last_ledger) filter (where witness <> 'lake') as other_witness_count,
@@ -32,8 +33,9 @@ settled as (
                 then least(100, {{ form('integer_division') }}(greatest(
                     highest_ledger - greatest(coalesce(lowest_genesis, 0), coalesce(given_from_ledger, since_ledger, 0)), 0
                 ), 2))
-            when highest_ledger - least(lake_end, coalesce(log_end, lake_end)) <= 50 and lake_end is not null
-                then highest_ledger - least(lake_end, coalesce(log_end, lake_end))
+            -- A copy of one shows the same in its rows, if they are ahead, or in its ingest log, if that is behind.
+            when served_end > lake_end and highest_ledger - lake_end <= 50 then highest_ledger - lake_end
+            when highest_ledger = lake_end and lake_end - log_end between 1 and 50 then lake_end - log_end
             else 0
         end as settle_count
     from settings

@@ -53,6 +53,7 @@ ungated as (
         on matches.source = scopes.source and matches.role = scopes.default_role
     where
         scopes.is_judged and scopes.has_gate and scopes.reads_classic_events
+        and (matches.is_named or scopes.source = 'contract_events')
         and shapes.first_ledger >= scopes.projected_from_ledger
         and (shapes.origin <> 'fee' or scopes.reads_fee_events)
         and (scopes.source, shapes.contract_id) not in (

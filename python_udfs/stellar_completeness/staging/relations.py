@@ -42,7 +42,7 @@ RELATIONS = {
     ),
     # Operations of successful transactions: for "trades" the OperationResult of those that claim an atom, and
     # for "calls" the OperationBody of InvokeHostFunction. A transaction that cannot be read has one row, with
-    # a `problem` and no `op_index`.
+    # a `problem` and no `op_index`, and with an empty body if it is a call.
     "operations": pa.schema(
         {
             **_TRANSACTION,

@@ -46,14 +46,15 @@ def _stage_operations(out: Output, transactions: Table, operations: Table, reque
 
     # One that has no envelope is not held, which is for the census to say.
     is_due = (transactions["has_succeeded"] != 0) & (transactions["envelope_xdr"] != NULL)
-    if "trades" not in request.needs:
-        is_due &= (transactions["return_value_xdr"] != NULL) | (transactions["call_hash"] != NULL)
+    is_call = (transactions["return_value_xdr"] != NULL) | (transactions["call_hash"] != NULL)
+    is_due &= is_call | ("trades" in request.needs)
     applied, listed = transactions["applied"], transactions["listed"]
     if len(rows := np.flatnonzero(is_due & ((applied != listed) | (applied == NULL)))):
         counts = (applied[rows] << 8 | listed[rows]) << _DETAIL | _UNEQUAL_COUNTS
         errors = _errors(select(transactions, rows))
         problems = out.sentences(np.where(errors, errors, counts), _problem)
-        out.add("operations", _places(out, transactions, rows), problem=problems)
+        bodies = np.where(is_call[rows], out.heap.add(b""), NULL)
+        out.add("operations", _places(out, transactions, rows), problem=problems, body_xdr=bodies)
 
 
 def _places(out: Output, transactions: Table, rows: Cells) -> Table:

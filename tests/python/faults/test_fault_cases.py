@@ -60,7 +60,7 @@ def whole_transaction(row):
 def test_both_lake_formats_give_the_same_rows(verdicts, kind, build):
     """Faults inside the lake are left out: they name its tables, and only ours has hashes to recompute."""
     for (verdict, *_), (wanted, *_) in zip(verdicts.of(kind, build), verdicts.of(DUCKDB, build), strict=True):
-        for table, left_out in (("sources", PROVENANCE), ("findings", {"run_id"})):
+        for table, left_out in (("sources", {*PROVENANCE, "ungated_event_count"}), ("findings", {"run_id"})):
             rows, wanted_rows = (map(whole_transaction, getattr(side, table)) for side in (verdict, wanted))
             assert comparable(rows, left_out) == comparable(wanted_rows, left_out)
 

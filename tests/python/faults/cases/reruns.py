@@ -2,7 +2,7 @@
 
 from faults.builds import Build, everyone_plays
 from faults.cases.lake import broken_link
-from faults.expectations import EVENT_READERS, about, change, complete, incomplete
+from faults.expectations import EVENT_READERS, about, change, complete, incomplete, unverified
 from fixtures.damage import drop, lose, lose_ledgers, overwrite, repeat, serve
 from fixtures.deployment import register
 from fixtures.operations import emit
@@ -162,11 +162,10 @@ def a_pool_is_admitted_after_its_ledgers_were_verified(stage):
     (row,) = stage.rows("aquarius")
     drop(stage.deployment, row)
 
-    def admit():
-        register(stage.deployment, "aquarius", pool)
-        return incomplete(ledger - 1, about("missing_row", row))
-
-    return damaged_after_the_first_run(admit)
+    yield
+    yield unverified(ledger - 1, pool)
+    register(stage.deployment, "aquarius", pool)
+    yield from [incomplete(ledger - 1, about("missing_row", row))] * 2
 
 
 @case(5, "defindex")
