@@ -1,17 +1,23 @@
-{# For each family of sources, the CTEs that end in `decoded_<family>`: one row per thing that happened on chain, or
-   per input that matched and did not decode, which has a `problem`. #}
+{# For each family of sources, the CTEs that end in `decoded_<family>`. #}
 
+{% macro decoded_types() %}
+    {{ return({
+        'source': 'text', 'ledger_sequence': 'bigint', 'tx_index': 'bigint', 'tx_hash': 'text', 'op_index': 'bigint',
+        'event_index': 'bigint', 'item_index': 'bigint', 'contract_id': 'text', 'row_kind': 'text', 'problem': 'text',
+        'stage': 'bigint', 'given_source': 'text', 'event_type_number': 'bigint', 'has_succeeded': 'boolean', 'is_claimed': 'boolean',
+    }) }}
+{% endmacro %}
+
+{% macro no_decoded_rows() %}
+    {{ return(no_rows(dict(decoded_types(), field_values='Array(Nullable(String))' if target.type == 'clickhouse' else 'text[]'))) }}
+{% endmacro %}
+
+{# The first ten keep their names, unless they are given as SQL or as none. #}
 {% macro decoded_columns(given) -%}
-        {%- for name, type in {
-            'source': 'text', 'ledger_sequence': 'bigint', 'tx_index': 'bigint', 'tx_hash': 'text', 'op_index': 'bigint',
-            'event_index': 'bigint', 'item_index': 'bigint', 'contract_id': 'text', 'row_kind': 'text', 'problem': 'text',
-        }.items() %}
-        {{ name if name not in given else (given[name] or 'cast(null as ' ~ type ~ ')') ~ ' as ' ~ name }},
+        {%- for name, type in decoded_types().items() %}
+        {%- set value = given.get(name, name if loop.index <= 10 else {'is_claimed': 'false', 'has_succeeded': 'true'}.get(name)) %}
+        {{ name if value == name else 'cast(' ~ (value or 'null') ~ ' as ' ~ type ~ ') as ' ~ name }}{{ ',' if not loop.last }}
         {%- endfor %}
-        {%- for name, type in {'stage': 'bigint', 'given_source': 'text'}.items() %}
-        {{ given.get(name, 'cast(null as ' ~ type ~ ')') }} as {{ name }},
-        {%- endfor %}
-        {{ given.get('is_claimed', 'false') }} as is_claimed
 {%- endmacro %}
 
 {% macro decoded_events(family, staged) -%}
@@ -51,11 +57,9 @@ single_events as (
         )
 ),
 
-decoded_events as materialized (
+decoded_events as (
     select
-        {{- decoded_columns({'stage': 'stage'}) }},
-        event_type as event_type_number,
-        is_successful,
+        {{- decoded_columns({'stage': 'stage', 'event_type_number': 'event_type', 'has_succeeded': 'is_successful'}) }},
         field_values
     from (
     {{ udf_rows('decode_events', 'single_events',
@@ -118,7 +122,7 @@ whole_groups as (
         {%- endif %}
 ),
 
-decoded_event_groups as materialized (
+decoded_event_groups as (
     select
         {{- decoded_columns({'event_index': 'event_position'}) }},
         field_values
@@ -151,7 +155,7 @@ candidate_calls as (
 
 -- Anyone can put anything in such a tree. So a nested call that does not decode is passed over, and one whose
 -- contract emitted no event is only claimed: an indexer may store it or not.
-decoded_calls as materialized (
+decoded_calls as (
     select
         {{- decoded_columns({
             'event_index': none, 'problem': 'coalesce(unreadable, problem)',
@@ -195,7 +199,7 @@ decoded_{{ family.name }} as materialized (
    SEP-35 counts operations from 1 too, and RPC from 0. RPC gives fee events the places before and after all others. #}
 {% macro position_column(name) -%}
     {{ {
-        'closed_at': 'closed_at',
+        'is_successful': 'has_succeeded',
         'operation_source': 'given_source',
         'event_type': "case event_type_number when 0 then 'system' when 1 then 'contract' else 'diagnostic' end",
         'ledger_id': 'ledger_sequence * 4294967296',

@@ -1,18 +1,20 @@
-{# Every write goes through here, and is to a relation of our own. On DuckDB it commits at once, unless a write
-   before it `begins` a transaction. #}
-{% macro write_sql(statement_sql, begins=false) %}
+{# Every write goes through here, and is to a relation of our own. It commits at once, except inside a batch. #}
+{% macro write_sql(statement_sql) %}
     {% if target.type != 'duckdb' %}
         {% do hold_lease() %}
         {% set statement_sql = form('before_write', target.schema, invocation_id) ~ statement_sql %}
     {% endif %}
-    {% do adapter.execute(statement_sql, auto_begin=begins or target.type != 'duckdb') %}
+    {% set is_in_batch = run_state().batch_of == model.name %}
+    {% do adapter.execute(statement_sql, auto_begin=is_in_batch or target.type == 'postgres') %}
+    {% do adapter.commit() if target.type == 'postgres' and not is_in_batch %}
 {% endmacro %}
 
 {# A table that later runs add to. On ClickHouse they may have a null where this one has none. #}
 {% macro create_lasting_table(relation, query, how='create_table') %}
     {% set columns = [] %}
     {% for name, type in (run_query('describe (\n' ~ query ~ '\n)').select(['name', 'type']).rows if target.type == 'clickhouse' else []) %}
-        {% do columns.append(name ~ ' ' ~ (type if 'Nullable' in type else 'Nullable(' ~ type ~ ')')) %}
+        {% set plain = type[15:-1] if type.startswith('LowCardinality(') else type %}
+        {% do columns.append(name ~ ' ' ~ (plain if 'Nullable' in plain else 'Nullable(' ~ plain ~ ')')) %}
     {% endfor %}
     {% do write_sql(form(how, relation ~ (' (' ~ columns | join(', ') ~ ')' if columns else ''), query)) %}
 {% endmacro %}

@@ -25,7 +25,6 @@
     {% set held = columns_of(this) if added_columns and newest != history_format_version() else added_columns %}
     {% for name, type in added_columns.items() if name not in held %}
         {% do write_sql('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ ('Nullable(' ~ type ~ ')' if target.type == 'clickhouse' else type)) %}
-        {% do adapter.commit() %}
     {% endfor %}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
 {% materialization kept, default %}
     {% do start_model() %}
     {% if run_state().starts_afresh or load_cached_relation(this) is none %}
-        {% do create_lasting_table(this, none_of(sql)) %}
+        {% do create_lasting_table(this, no_rows(config.meta_get('columns')) if config.meta_get('columns') else none_of(sql)) %}
         {% do run_state().update({'has_new_table': true}) %}
     {% endif %}
     {% do run_state().setdefault('kept', {}).update({model.name.partition('__')[2]: {'relation': this, 'sql': sql}}) %}

@@ -13,6 +13,23 @@
     {{ return(finish_model('view')) }}
 {% endmaterialization %}
 
+{# A view that is named many times in one statement. ClickHouse would plan it anew for each, so there it is a table
+   that is refilled for each batch. #}
+{% materialization batch_view, default %}
+    {% do start_model() %}
+    {% if target.type == 'clickhouse' %}
+        {% do refill(model.name, no_decoded_rows()) %}
+        {% do run_state().update({'batch_view': [model.name, sql]}) %}
+    {% else %}
+        {% do write_sql(form('create_view', this, sql)) %}
+    {% endif %}
+    {{ return(finish_model('table' if target.type == 'clickhouse' else 'view')) }}
+{% endmaterialization %}
+
+{% macro refill_batch_view() %}
+    {% do refill(*run_state().batch_view) if target.type == 'clickhouse' %}
+{% endmacro %}
+
 {# A check beside the verdict. A run that does not ask for it leaves its table as the last check made it. #}
 {% materialization on_request, default %}
     {% if not {'completeness_feeds': plan().controls.feeds, 'hubble_cross_check': plan().hubble}[model.name] %}
@@ -42,7 +59,6 @@
 
 {% macro finish_model(type, message='OK') %}
     {% do run_hooks(post_hooks) if post_hooks %}
-    {% do adapter.commit() %}
     {% do store_raw_result('main', message=message, code=none, rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type=type)]}) }}
 {% endmacro %}
@@ -50,7 +66,7 @@
 {# Postgres drops no table under a view, so a run starts by dropping its own inner views. #}
 {% macro drop_inner_views() %}
     {% set views = graph.nodes.values() | selectattr('package_name', 'eq', 'stellar_completeness')
-        | selectattr('config.materialized', 'eq', 'working_view') if execute and target.type == 'postgres' else [] %}
+        | selectattr('config.materialized', 'in', ['working_view', 'batch_view']) if execute and target.type == 'postgres' else [] %}
     {% set names = [] %}
     {% for view in views if '__' in view.name %}{% do names.append(view.relation_name) %}{% endfor %}
     {% do write_sql('drop view if exists ' ~ names | join(', ')) if names %}

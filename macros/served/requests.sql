@@ -87,7 +87,7 @@ $served$ as statement
 {% macro no_rows(columns) -%}
     select
         {%- for name, type in columns.items() %}
-        cast(null as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
+        cast({{ '[]' if type.startswith('Array') else 'null' }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     where false
 {%- endmacro %}

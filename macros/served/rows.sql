@@ -52,13 +52,12 @@ group by place
 {% materialization served_scan, default %}
     {% do start_model() %}
     {% set requests = ref(config.meta_get('requests')) %}
-    {% set numbers = run_query('select distinct batch_number from ' ~ requests ~ ' where batch_number is not null order by 1').columns[0].values() %}
+    {% set numbers = run_query('select distinct batch_number from ' ~ requests ~ ' where batch_number is not null order by 1').rows | map('first') | list %}
     {% do create_lasting_table(this, no_rows(config.meta_get('columns'))) %}
     {% do write_sql(form('create_table', beside('stellar_requests'), none_of('select * from ' ~ requests))) if numbers and target.type == 'postgres' %}
     {% for number in numbers %}
         {% do refill('stellar_requests', 'select * from ' ~ requests ~ ' where batch_number = ' ~ number) %}
         {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
-        {% do adapter.commit() %}
     {% endfor %}
     {{ return(finish_model('table')) }}
 {% endmaterialization %}

@@ -137,7 +137,7 @@
     {% set chosen = run_query(
         'select distinct ' ~ events.ledger ~ ' from ' ~ lake_table(events) ~ ' where ' ~ in_batch.format(events.ledger)
         ~ " and contract_id in ('" ~ batch.factories | join("', '") ~ "')"
-    ).columns[0].values() if batch.is_sparse and batch.factories and events.is_read else [] %}
+    ).rows | map('first') | list if batch.is_sparse and batch.factories and events.is_read else [] %}
     {% for name, copy in lake_copies().items() if copy.is_read %}
         {% set condition = in_batch if not (batch.is_sparse and copy.key) else '{0} in (' ~ chosen | join(', ') ~ ')' if chosen else 'false' %}
         {% do refill_copy(name, copy_select(copy, condition.format(copy.ledger))) %}

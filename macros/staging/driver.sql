@@ -14,6 +14,7 @@
         {% do drop_facts(kept, work.drops) %}
         {% call each_batch(work, 'Reading ledgers') %}
             {% for name in checks_in_order() %}
+                {% do refill_batch_view() if name == 'expected_digests' %}
                 {% do write_sql('insert into ' ~ kept[name].relation ~ '\n' ~ kept[name].sql) %}
             {% endfor %}
         {% endcall %}
@@ -31,6 +32,7 @@
     {% set work = planned_work(ledgers_to_look_at()) %}
     {% do create_lasting_table(this, no_rows(expected_columns())) %}
     {% call each_batch(work, 'Reading the ledgers that differ') %}
+        {% do refill_batch_view() %}
         {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
         {% do keep_staged() if plan().look_at is number %}
     {% endcall %}
@@ -39,9 +41,15 @@
 
 {% macro ledgers_to_look_at() -%}
     {%- set detailed = '(select distinct ledger_sequence from ' ~ ref('int_completeness__differing_ledgers') ~ ' where is_detailed) as detailed' -%}
+    {%- set densities %}
+                select range_start, max({{ form('integer_division') }}(weight, last_ledger - first_ledger + 1)) as density
+                from {{ ref('int_completeness__lake_pieces') }}
+                group by range_start
+            {% endset -%}
     {{ plan_batches(
         no_rows({'line': 'text'}),
-        "select concat(ledger_sequence, ' ', ledger_sequence, ' 1000') as line from " ~ detailed,
+        "select concat(ledger_sequence, ' ', ledger_sequence, ' ', coalesce(density, 1)) as line\n            from " ~ detailed
+            ~ '\n            left join (' ~ densities ~ ') as densities\n            on ledger_sequence - ledger_sequence % ' ~ plan().range_size ~ ' = range_start',
         no_rows({'line': 'text'}),
         is_second_look=true,
     ) }}
@@ -103,10 +111,12 @@ from {{ ref('int_completeness__run') }} as run
                 else planned_work("select stellar_next_batch('')") %}
             {% set state.number, state.is_done = state.number + 1, not batch %}
             {% if state.is_done %}{% break %}{% endif %}
-            {% do write_sql(form('refill', beside('int_completeness__batch'), batch.select), begins=true) %}
+            {% do run_state().update({'batch_of': model.name}) %}
+            {% do refill('int_completeness__batch', batch.select) %}
             {% do copy_batch(batch) if plan().lake.is_staged_in_sql %}
             {{ caller() }}
             {% do adapter.commit() %}
+            {% do run_state().pop('batch_of') %}
             {% if now_in_seconds() - state.shown > 5 and batch.progress < 1 %}
                 {% set state.shown = now_in_seconds() %}
                 {% set left = modules.datetime.timedelta(seconds=((state.shown - state.started) * (1 / batch.progress - 1)) | int) %}

@@ -1,6 +1,11 @@
 -- One row per part and ledger: how many rows the decoders derive from the lake, and the sum of their keyed hashes.
 -- A sum, unlike an XOR, changes when a row is there twice. `fingerprint` has no key, and only goes into the record.
 
+{{ config(meta={'columns': {
+    'span_first': 'bigint', 'source': 'text', 'part': 'text', 'ledger_sequence': 'bigint', 'row_count': 'bigint',
+    'filtered_count': 'bigint', 'claimed_count': 'bigint', 'digest': 'bigint', 'fingerprint': 'bigint',
+}}) }}
+
 with digests as (
     select
         source,

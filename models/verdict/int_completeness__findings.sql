@@ -36,11 +36,12 @@ standing as (
             'missing_row', 'surplus_row', 'changed_row', 'undecodable', 'unplaceable_row', 'census_mismatch'
         ) as is_counted
     from findings
-    inner join {{ ref('int_completeness__scopes') }} as scopes on findings.source = scopes.source
+    inner join (
+        select source as judged_source, genesis_ledger from {{ ref('int_completeness__scopes') }} where is_judged
+    ) as scopes on findings.source = scopes.judged_source
     left join limits on findings.source = limits.limited_source
     where
-        scopes.is_judged
-        and not (findings.kind = 'no_evidence' and limits.limited_source is not null)
+        not (findings.kind = 'no_evidence' and limits.limited_source is not null)
         and not coalesce(
             findings.kind = 'surplus_row'
             and (findings.expected = '0' or findings.row_key is null)

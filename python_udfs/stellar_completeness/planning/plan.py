@@ -179,7 +179,8 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
         "families": [_family(family, compared, declared) for family in {rows.family: None for rows in compared.rows}],
         "decoded": [
             {
-                **{"name": rows.name, "source": rows.source, "kind": rows.kind, "family": rows.family.name},
+                **{"name": rows.name, "source": rows.source, "kind": rows.kind},
+                "decoded": f"decoded_{rows.family.name}" if rows.family.udf else "decoded_rows",
                 "positions": rows.used_positions,
                 "fields": [wrapped(field, "        ") for field in rows.fields()],
             }

@@ -12,7 +12,7 @@ from stellar_completeness.runs.runner import only_run_in
 from stellar_completeness.settings.hidden import hide
 
 PREFIX = "int_completeness__"
-_ROW_MODELS = ("differing_ledgers", "expected_details", "served_details", "row_differences")
+_ROW_MODELS = ("decoded_rows", "differing_ledgers", "expected_details", "served_details", "row_differences")
 
 
 @contextmanager

@@ -59,6 +59,7 @@ def fetch(
         from stellar_completeness.engines.clickhouse_store import ClickHouseStore
 
         named = {f"p{number}": value for number, value in enumerate(parameters, 1)}
+        named = {name: value for name, value in named.items() if f"{{{name}:String}}" in statement}
         return pa.array(ClickHouseStore(url).fetch_text(statement, named), _CELLS)
 
 

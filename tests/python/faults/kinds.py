@@ -61,13 +61,19 @@ def _clickhouse_and_postgres(deployment, folder, fixture):
     }
 
 
-def _own_lake_in_clickhouse(deployment, folder, fixture):
+def _own_lake_and_clickhouse(deployment, folder, fixture):
     server = fixture("clickhouse")
-    lake = write_own_lake(deployment, server.lakes / folder.name)
     put_served_in_clickhouse(server, folder.name, deployment.served)
+    return {"lake": str(write_own_lake(deployment, folder / "lake")), "served": server.url(folder.name)}
+
+
+def _all_in_clickhouse(deployment, folder, fixture):
+    server = fixture("clickhouse")
+    put_lake_in_clickhouse(server, folder.name, deployment.lake)
+    put_served_in_clickhouse(server, f"{folder.name}_served", deployment.served)
     return {
-        "lake": server.url("default", folder=lake, work_schema=f"{folder.name}_work"),
-        "served": server.url(folder.name),
+        "lake": server.url(folder.name, work_schema=f"{folder.name}_work"),
+        "served": server.url(f"{folder.name}_served"),
     }
 
 
@@ -83,9 +89,10 @@ ON_POSTGRES, ON_CLICKHOUSE = pytest.mark.postgres, pytest.mark.clickhouse
 DUCKDB = Kind("duckdb", "parquet", _own_lake_and_csv)
 DUCKDB_ON_EXPORT = Kind("duckdb_export", "stellarindex", _exported_lake_and_parquet)
 DUCKDB_WITH_POSTGRES = Kind("duckdb_postgres", "parquet", _own_lake_and_postgres, [ON_POSTGRES])
-CLICKHOUSE = Kind("clickhouse", "parquet", _own_lake_in_clickhouse, [ON_CLICKHOUSE])
+DUCKDB_WITH_CLICKHOUSE = Kind("duckdb_clickhouse", "parquet", _own_lake_and_clickhouse, [ON_CLICKHOUSE])
+CLICKHOUSE = Kind("clickhouse", "stellarindex", _all_in_clickhouse, [ON_CLICKHOUSE])
 CLICKHOUSE_WITH_POSTGRES = Kind(
     "clickhouse_postgres", "stellarindex", _clickhouse_and_postgres, [ON_CLICKHOUSE, ON_POSTGRES]
 )
 POSTGRES = Kind("postgres", "stellarindex", _all_in_postgres, [ON_POSTGRES])
-KINDS = [DUCKDB, DUCKDB_ON_EXPORT, DUCKDB_WITH_POSTGRES, CLICKHOUSE, CLICKHOUSE_WITH_POSTGRES, POSTGRES]
+KINDS = [DUCKDB, DUCKDB_ON_EXPORT, DUCKDB_WITH_POSTGRES, DUCKDB_WITH_CLICKHOUSE, CLICKHOUSE, CLICKHOUSE_WITH_POSTGRES, POSTGRES]
