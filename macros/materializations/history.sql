@@ -51,15 +51,20 @@
     {% do run_state().update({'is_published': true}) %}
     {% set newest = run_query('select max(run_number) from ' ~ this)[0][0] | int %}
     {% for name in ['int_completeness__compiled_sql', 'int_completeness__carried_findings'] if newest > 2 %}
-        {% do delete_rows(beside(name), 'run_id not in (select run_id from ' ~ this ~ ' where run_number >= ' ~ (newest - 1) ~ ')') %}
+        {% do delete_other_runs(beside(name), 'run_number >= ' ~ (newest - 1)) %}
     {% endfor %}
     {% if plan().is_following and newest % 10 == 0 %}
-        {% set is_old = 'is_followed and run_number <= ' ~ (newest - 100) %}
-        {% for name in ['finding_history', 'run_records'] %}
-            {% do delete_rows(beside(name), 'run_id in (select run_id from ' ~ this ~ ' where ' ~ is_old ~ ') or run_id not in (select run_id from ' ~ this ~ ')') %}
+        {% for relation in [beside('finding_history'), beside('run_records'), this] %}
+            {% do delete_other_runs(relation, 'not coalesce(is_followed, false) or run_number > ' ~ (newest - 100)) %}
         {% endfor %}
-        {% do delete_rows(this, is_old) %}
         {% set first = run_query('select first_ledger from ' ~ beside('int_completeness__run'))[0][0] | int %}
         {% do drop_facts(run_state().kept, [{'part': none, 'runs': [[0, first - 1]]}]) %}
     {% endif %}
+{% endmacro %}
+
+{% macro delete_other_runs(relation, is_kept) %}
+    {% set others = run_query(
+        'select distinct run_id from ' ~ relation ~ ' where run_id not in (select run_id from ' ~ this ~ ' where ' ~ is_kept ~ ')'
+    ).rows | map('first') | list %}
+    {% do write_sql('delete from ' ~ relation ~ " where run_id in ('" ~ others | join("', '") ~ "')") if others %}
 {% endmacro %}

@@ -1,7 +1,7 @@
 """Builds the models in a database of the ClickHouse that holds the lake."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -53,35 +53,38 @@ class ClickHouseStore:
         }
 
     def query(self, sql: str) -> list[Row]:
-        with self._client() as client:
+        with connect(self.url) as client:
             return list(client.query(sql, settings=SETTINGS).named_results())
-
-    def fetch_text(self, statement: str, parameters: Mapping[str, str]) -> list[list[str | None]]:
-        """The rows of one statement that only reads, each value as text."""
-        as_text = f"select * apply(cell -> cast(cell as Nullable(String))) from (\n{statement}\n)"
-        with self._client() as client:
-            return [list(row) for row in client.query(as_text, dict(parameters), SETTINGS).result_rows]
-
-    @contextmanager
-    def _client(self) -> Iterator[Client]:
-        try:
-            client = clickhouse_connect.get_client(
-                host=self.url.host,
-                port=self.url.port,
-                interface="https" if self.url.is_secure else "http",
-                username=self.url.user,
-                password=os.environ.get(PASSWORD_VARIABLES["clickhouse"], ""),
-                tz_mode="aware",
-            )
-            with closing(client):
-                yield client
-        except ClickHouseError as error:
-            raise UserError(f"ClickHouse at {self.url.address}: {_cause(error)}") from error
 
     def check(self) -> None:
         name = self.url.schema
         if not self.query(f"select name from system.databases where name = '{name}'"):
             raise UserError(f"ClickHouse at {self.url.address}: this user can see no database {name}.")
+
+
+@contextmanager
+def connect(url: ServerUrl) -> Iterator[Client]:
+    try:
+        client = clickhouse_connect.get_client(
+            host=url.host,
+            port=url.port,
+            interface="https" if url.is_secure else "http",
+            username=url.user,
+            password=os.environ.get(PASSWORD_VARIABLES["clickhouse"], ""),
+            send_receive_timeout=STATEMENT_TIMEOUT_SECONDS,
+            tz_mode="aware",
+        )
+        with closing(client):
+            yield client
+    except ClickHouseError as error:
+        raise UserError(f"ClickHouse at {url.address}: {_cause(error)}") from error
+
+
+def fetch_text(client: Client, statement: str, parameters: Sequence[str]) -> list[list[str | None]]:
+    """The rows of one statement, each value as text. It may have the parameters p1, p2 and so on."""
+    named = {f"p{number}": value for number, value in enumerate(parameters, 1) if f"{{p{number}:" in statement}
+    as_text = f"select * apply(cell -> cast(cell as Nullable(String))) from (\n{statement}\n)"
+    return [list(row) for row in client.query(as_text, named, SETTINGS).result_rows]
 
 
 def _cause(error: BaseException) -> str:

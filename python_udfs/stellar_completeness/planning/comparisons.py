@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.layouts.sql.dialects import DIALECTS, Dialect
 from stellar_completeness.layouts.targets import Target
 from stellar_completeness.planning.scope import Declared
-from stellar_completeness.served.remote import fetch
+from stellar_completeness.served.remote import fetch_once
 from stellar_completeness.served.sides import DatabaseSide, FileSide, ServedSide
 from stellar_completeness.settings.host_limits import require_readable
 from stellar_completeness.settings.urls import is_database, parse_url
@@ -51,11 +52,7 @@ def open_side(served: str | None, engine: Engine, layout: Layout, extra: list[st
     if served and is_database(served):
         url = parse_url(served)
         dialect = DIALECTS[url.engine].without_udfs()
-
-        def ask(statement: str) -> list[list[str | None]]:
-            rows: list[list[str | None]] = fetch(served, statement).to_pylist()
-            return rows
-
+        ask = partial(fetch_once, served)
         if url.engine == "clickhouse":
             check_server(dialect, ask)
         return DatabaseSide(served, dialect, ask, url.schema, tables, served)

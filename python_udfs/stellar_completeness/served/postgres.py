@@ -1,12 +1,10 @@
 """Reads a Postgres that has nothing of ours installed."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import psycopg
 from psycopg.types.string import StrDumper
-
-from stellar_completeness.engines.postgres_connection import connect
-from stellar_completeness.settings.urls import ServerUrl
 
 # With row_security off, a policy that would hide rows is an error. The lock timeout keeps us from
 # waiting for long behind a migration. Left to sort, Postgres writes every served row to a temporary
@@ -24,15 +22,17 @@ TRANSACTION_SETTINGS = """
 """
 
 
-def fetch_text(url: ServerUrl, statement: str, parameters: Sequence[str]) -> list[list[bytes | None]]:
+def fetch_text(
+    connection: psycopg.Connection[Any], statement: str, parameters: Sequence[str]
+) -> list[list[bytes | None]]:
     """The rows of one statement, each value as Postgres prints it."""
-    with connect(url) as connection:
-        connection.read_only = True
-        connection.execute(TRANSACTION_SETTINGS)
-        # A typed parameter need not be used. Sending one makes Postgres refuse a second statement, which
-        # could otherwise end the read-only transaction.
-        connection.adapters.register_dumper(str, StrDumper)
-        result = psycopg.RawCursor(connection).execute(statement.encode(), parameters).pgresult
-        assert result is not None
-        columns = range(result.nfields)
-        return [[result.get_value(row, column) for column in columns] for row in range(result.ntuples)]
+    connection.read_only = True
+    connection.execute(TRANSACTION_SETTINGS)
+    # A typed parameter need not be used. Sending one makes Postgres refuse a second statement, which
+    # could otherwise end the read-only transaction.
+    connection.adapters.register_dumper(str, StrDumper)
+    result = psycopg.RawCursor(connection).execute(statement.encode(), parameters, prepare=False).pgresult
+    connection.rollback()
+    assert result is not None
+    columns = range(result.nfields)
+    return [[result.get_value(row, column) for column in columns] for row in range(result.ntuples)]
