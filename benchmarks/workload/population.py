@@ -11,7 +11,9 @@ from stellar_sdk import StrKey
 
 from benchmarks.workload.templates import Integers, Matrix, Xdr, opaque, pack
 
-CURATED_CONTRACTS = Path(__file__).parents[2] / "python_udfs/stellar_completeness/decoders/curated_contracts.csv"
+CURATED_CONTRACTS = (
+    Path(__file__).parents[2] / "python_udfs/stellar_completeness/decoders/curated_contracts.csv"
+)
 NATIVE, SHORT_CODE, LONG_CODE = 0, 1, 2
 
 

@@ -76,7 +76,11 @@ UDFS = (
     Udf(
         "plan_batches",
         "planning.batches",
-        {**texts("request", "passphrase"), "first_whole": INTEGER, **texts("factories", "cuts", "pieces", "kept")},
+        {
+            **texts("request", "passphrase"),
+            "first_whole": INTEGER,
+            **texts("factories", "cuts", "pieces", "kept"),
+        },
         TEXT,
     ),
     Udf("next_batch", "staging.handover", texts("nothing"), TEXT),
@@ -151,7 +155,12 @@ UDFS = (
     Udf(
         "decode_ledgers",
         "decoders.ledger.ledgers",
-        {"wanted_columns": TEXT, "header_xdr": BYTES, "envelopes_xdr": BYTE_ARRAYS, "results_xdr": BYTE_ARRAYS},
+        {
+            "wanted_columns": TEXT,
+            "header_xdr": BYTES,
+            "envelopes_xdr": BYTE_ARRAYS,
+            "results_xdr": BYTE_ARRAYS,
+        },
         pa.list_(row_type(ledger.LEDGER)),
     ),
     Udf(
@@ -166,7 +175,11 @@ UDFS = (
     Udf(
         "read_archive",
         "proof.archive",
-        {**texts("location", "passphrase"), "ledger_sequences": pa.list_(INTEGER), "ledger_hashes": pa.list_(TEXT)},
+        {
+            **texts("location", "passphrase"),
+            "ledger_sequences": pa.list_(INTEGER),
+            "ledger_hashes": pa.list_(TEXT),
+        },
         rows(ledger_sequence=INTEGER, archive_hash=TEXT),
     ),
     # The rows of one read-only statement, as text. The last five arguments are its parameters.

@@ -20,7 +20,9 @@ def lossless(raw: bytes) -> str:
 def raw_bytes(text: str) -> bytes:
     """The bytes that `lossless` was given."""
     pieces = zip(_ESCAPES.split(text), [*_ESCAPES.findall(text), ""], strict=True)
-    return b"".join(plain.encode() + bytes(ord(it) - FIRST_ESCAPE for it in escape) for plain, escape in pieces)
+    return b"".join(
+        plain.encode() + bytes(ord(it) - FIRST_ESCAPE for it in escape) for plain, escape in pieces
+    )
 
 
 def _escapes(found: re.Match[str]) -> str:

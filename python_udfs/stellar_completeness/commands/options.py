@@ -46,7 +46,9 @@ out_option = click.option(
 
 
 whole_lake_option = click.option(
-    "--lake", metavar="URL", help="The latest run's URL again, if it may hold a key and so was not kept whole."
+    "--lake",
+    metavar="URL",
+    help="The latest run's URL again, if it may hold a key and so was not kept whole.",
 )
 
 

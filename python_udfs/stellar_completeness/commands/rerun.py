@@ -45,7 +45,10 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
             raise UserError(f"The recorded run had no --{name}.")
     lake = str(places["lake"])
     use_plugins(plugins, bool(server_of(lake)))
-    own: dict[str, object] = {"lake": _in_own_schema(lake) if server_of(lake) else lake, "to_ledger": recorded.tip_ledger}
+    own: dict[str, object] = {
+        "lake": _in_own_schema(lake) if server_of(lake) else lake,
+        "to_ledger": recorded.tip_ledger,
+    }
     # The copy may be kept in another form.
     own |= {"feeds": False, "clear_open_findings": True, "lake_format": None}
     if recorded.settings.get("lake_format") == "ingest_log":

@@ -35,7 +35,9 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
     "--from", "from_ledger", type=click.IntRange(min=1), metavar="N", help="Raise every genesis to N."
 )
 @click.option("--to", "to_ledger", metavar="M|lake", help="The tip.  [default: the highest ledger witnessed]")
-@click.option("--last", "last_ledgers", type=click.IntRange(min=1), metavar="N", help="Only the last N ledgers.")
+@click.option(
+    "--last", "last_ledgers", type=click.IntRange(min=1), metavar="N", help="Only the last N ledgers."
+)
 @click.option("--since", "closed_within", metavar="2h", help="Only the ledgers that closed this recently.")
 @click.option("--follow", is_flag=True, help="Keep verifying as ledgers close, until a signal.")
 @click.option(
@@ -59,8 +61,12 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 @click.option(
     "--lake-format", type=click.Choice(["parquet", "stellarindex", "ingest_log"]), help="For a server."
 )
-@click.option("--signed", "signed_requests", is_flag=True, help="Read a private bucket with your cloud credentials.")
-@click.option("--retries", "request_retries", type=click.IntRange(0, 100), help="For each request.  [default: 8]")
+@click.option(
+    "--signed", "signed_requests", is_flag=True, help="Read a private bucket with your cloud credentials."
+)
+@click.option(
+    "--retries", "request_retries", type=click.IntRange(0, 100), help="For each request.  [default: 8]"
+)
 @click.option("--key-layout", metavar="LEDGERS,BATCHES", help="For an HTTP data lake without .config.json.")
 @click.option(
     "--settle-ledgers", type=click.IntRange(min=0), metavar="N", help="Leave out the newest N ledgers."
@@ -101,7 +107,9 @@ def _per_source(context: click.Context, option: click.Parameter, pairs: tuple[st
 @click.option(
     "--max-cursor-distance-ledgers", type=int, metavar="N", help="Or is far from its tip.  [default: 34560]"
 )
-@click.option("--clear-open-findings", is_flag=True, help="Forget earlier runs' findings that are still open.")
+@click.option(
+    "--clear-open-findings", is_flag=True, help="Forget earlier runs' findings that are still open."
+)
 @click.option("--full-refresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @plugin_option
 @workdir_option

@@ -22,7 +22,6 @@ ENTRY_POINT_GROUP = "stellar_completeness.sources"
 PLUGINS_VARIABLE = "STELLAR_COMPLETENESS_PLUGINS"
 
 
-
 def load_catalogue(plugins: Sequence[str] = ()) -> dict[str, Source]:
     """Every source by name. A plug-in file is run again only when its text has changed."""
     catalogue = dict(built_in_sources())

@@ -22,7 +22,9 @@ _SEP51_LETTERS = [_SEP51_ESCAPES.get(n, chr(n) if 32 <= n < 127 else f"\\x{n:02x
 def value_at(xdr: pa.Array, path: pa.Array, form: pa.Array) -> pa.Array:
     """`xdr` is base64, and `path` a JSON list of keys and positions. A part that is not there is null."""
     columns = (column.to_pylist() for column in (xdr, path, form))
-    return pa.array([_part(*given) if given[0] else None for given in zip(*columns, strict=True)], pa.string())
+    return pa.array(
+        [_part(*given) if given[0] else None for given in zip(*columns, strict=True)], pa.string()
+    )
 
 
 @lru_cache(maxsize=2**12)
@@ -85,7 +87,9 @@ def _sep51(value: Value) -> Any:
     if kind in (ValueType.VEC, ValueType.MAP):
         content = [_sep51(member) for member in content]
         if kind == ValueType.MAP:
-            content = [{"key": key, "val": item} for key, item in zip(content[::2], content[1::2], strict=True)]
+            content = [
+                {"key": key, "val": item} for key, item in zip(content[::2], content[1::2], strict=True)
+            ]
     elif kind in TEXT_TYPES:
         content = "".join(_SEP51_LETTERS[byte] for byte in content)
     elif kind == ValueType.BYTES:

@@ -40,7 +40,9 @@ def recognize_pools(topics_xdr: pa.Array, data_xdr: pa.Array) -> pa.Array:
     events = np.repeat(np.arange(len(counts)), counts)
     chosen = np.searchsorted(claimed, key_numbers[events]) + np.arange(len(events))
     chosen -= np.repeat(counts.cumsum() - counts, counts)
-    names, roles, shapes = (pa.array([claim[at] for claim in claims], pa.string()).take(chosen) for at in (1, 2, 3))
+    names, roles, shapes = (
+        pa.array([claim[at] for claim in claims], pa.string()).take(chosen) for at in (1, 2, 3)
+    )
 
     offsets, topics = list_parts(topics_xdr.take(events))
     decoded = current_decoder().decode(Events(names, roles, topics, data_xdr.take(events), offsets))
@@ -51,11 +53,16 @@ def recognize_pools(topics_xdr: pa.Array, data_xdr: pa.Array) -> pa.Array:
     return list_array(ends, rows.filter(number_array(is_read)))
 
 
-def derive_pool(passphrase: pa.Array, source: pa.Array, contract_id: pa.Array, emitters: pa.Array) -> pa.Array:
+def derive_pool(
+    passphrase: pa.Array, source: pa.Array, contract_id: pa.Array, emitters: pa.Array
+) -> pa.Array:
     """One row each: the curated factory and the two of `emitters` from which the address follows, or nulls."""
     sources = {known.name: known for known in current_sources()}
     columns = (column.to_pylist() for column in (passphrase, source, contract_id, emitters))
-    found = [[_origin(network, sources[name], pool, others)] for network, name, pool, others in zip(*columns, strict=True)]
+    found = [
+        [_origin(network, sources[name], pool, others)]
+        for network, name, pool, others in zip(*columns, strict=True)
+    ]
     return pa.array(found, pa.list_(pa.struct({"factory_id": pa.string(), "tokens": pa.string()})))
 
 
@@ -67,7 +74,9 @@ def _claims(sources: tuple[Source, ...], shape: Shape) -> list[tuple[str, str, s
     return [
         (source.name, role, str(shape))
         for source in sources
-        for role in (dict.fromkeys((source.default_role, *source.child_roles)) if source.factory_roles else ())
+        for role in (
+            dict.fromkeys((source.default_role, *source.child_roles)) if source.factory_roles else ()
+        )
         if role not in source.factory_roles and (position := source.route(role, shape)) is not None
         if (declared := source.declarations[position]).topics.holds(Form.NAMES)
         and (declared.rows or declared.record or declared.decode)
@@ -94,4 +103,6 @@ def _deployments(source: Source, addresses: bytes) -> Iterator[tuple[str, bytes]
 @lru_cache
 def _factories(source: Source) -> list[str]:
     listed = {row["contract_id"]: row["role"] for row in curated_contracts() if row["source"] == source.name}
-    return [factory for factory, role in {**listed, **source.contracts}.items() if role in source.factory_roles]
+    return [
+        factory for factory, role in {**listed, **source.contracts}.items() if role in source.factory_roles
+    ]

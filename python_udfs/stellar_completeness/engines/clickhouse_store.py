@@ -82,7 +82,9 @@ def connect(url: ServerUrl) -> Iterator[Client]:
 
 def fetch_text(client: Client, statement: str, parameters: Sequence[str]) -> list[list[str | None]]:
     """The rows of one statement, each value as text. It may have the parameters p1, p2 and so on."""
-    named = {f"p{number}": value for number, value in enumerate(parameters, 1) if f"{{p{number}:" in statement}
+    named = {
+        f"p{number}": value for number, value in enumerate(parameters, 1) if f"{{p{number}:" in statement
+    }
     as_text = f"select * apply(cell -> cast(cell as Nullable(String))) from (\n{statement}\n)"
     return [list(row) for row in client.query(as_text, named, SETTINGS).result_rows]
 

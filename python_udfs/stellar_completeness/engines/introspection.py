@@ -101,7 +101,9 @@ def check_row_policies(dialect: Dialect, ask: Ask, relations: Collection[str]) -
     hidden = "Rows that are hidden cannot be told from missing ones"
     if dialect.name == "postgres" and relations:
         names = ", ".join(map(dialect.text, sorted(relations)))
-        listing = f"select name, current_user from unnest(array[{names}]) as name where row_security_active(name)"
+        listing = (
+            f"select name, current_user from unnest(array[{names}]) as name where row_security_active(name)"
+        )
         for name, role in ask(listing):
             raise UserError(
                 f"Row-level security applies to {name}. {hidden}. Use a role that sees every row: "

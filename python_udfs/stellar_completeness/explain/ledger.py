@@ -43,10 +43,14 @@ def explain(results: Results, ledger: int, sources: Collection[str], lake: str |
     for event in events:
         topics = [readable("SCVal", topic) for topic in (event["topics"] or "").split(",") if topic]
         place = {name: event[name] for name in ("event_index", "contract_id")}
-        operation_of(event).events.append(place | {"topics": topics, "data": readable("SCVal", event["data"])})
+        operation_of(event).events.append(
+            place | {"topics": topics, "data": readable("SCVal", event["data"])}
+        )
 
     listed = [item for item in operations.values() if not sources or item.rows or item.has_finding]
-    listed.sort(key=lambda item: (not item.needs_a_look, not item.rows, item.tx_hash or "", item.op_index or 0))
+    listed.sort(
+        key=lambda item: (not item.needs_a_look, not item.rows, item.tx_hash or "", item.op_index or 0)
+    )
     for header in headers:
         header["closed_at"] = datetime.fromtimestamp((header["closed_at"] or 0) / 1000, UTC)
     return Explanation(ledger, headers, findings, listed)

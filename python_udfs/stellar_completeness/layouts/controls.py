@@ -25,7 +25,9 @@ def table_names(layout: Layout) -> list[str]:
 
 
 class Control:
-    def __init__(self, side: ServedSide, table: str, where: str, columns: Columns, condition: str | None) -> None:
+    def __init__(
+        self, side: ServedSide, table: str, where: str, columns: Columns, condition: str | None
+    ) -> None:
         """Each column is an expression, and `text`, `integer`, `whole` (of any size), `hash` or `time`."""
         read_as = {"hash": "text", "whole": "integer"}
         expressions = {name: (text, read_as.get(kind, kind)) for name, (text, kind) in columns.items()}
@@ -59,7 +61,10 @@ class Controls:
         for table, registry in layout.registries.items():
             self._add("registries", table, table, {name: (text, "text") for name, text in registry})
         if cursor := layout.cursor:
-            columns: Columns = {"ledger_sequence": (cursor.ledger, "integer"), "written_at": (cursor.written_at, "time")}
+            columns: Columns = {
+                "ledger_sequence": (cursor.ledger, "integer"),
+                "written_at": (cursor.written_at, "time"),
+            }
             self._add("cursor", "", cursor.table, columns, cursor.filter)
         if layout.ingest_log:
             self._add("ingest_log", "", layout.ingest_log, _LOG_COLUMNS)

@@ -23,7 +23,9 @@ _SPANS = {
     "wide_integer": WIDE_INTEGERS,
     "time": range(-(2**75), 2**75),
 }
-_INDEXES = dict.fromkeys(("ledger_sequence", "tx_index", "op_index", "event_index", "item_index"), range(2**32))
+_INDEXES = dict.fromkeys(
+    ("ledger_sequence", "tx_index", "op_index", "event_index", "item_index"), range(2**32)
+)
 
 
 @dataclass

@@ -37,7 +37,9 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise UserError(f"{place}: {str(refusal).rstrip('.')}{'' if str(refusal).endswith('?') else '.'}") from None
+        raise UserError(
+            f"{place}: {str(refusal).rstrip('.')}{'' if str(refusal).endswith('?') else '.'}"
+        ) from None
 
 
 @dataclass
@@ -107,7 +109,9 @@ class Reading:
     @property
     def kinds(self) -> dict[str, dict[str, str | None]]:
         """What `query_served` must be told of the tables, if they are files."""
-        return {table: self.side.kinds[table] for table in self.tables.values()} if self.side.change_key else {}
+        return (
+            {table: self.side.kinds[table] for table in self.tables.values()} if self.side.change_key else {}
+        )
 
     @cached_property
     def _opened(self) -> dict[str, FoundTable]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, field_validator, model_validator
 
 from stellar_completeness.settings.validation import Strict, suggest
 
@@ -20,7 +20,18 @@ Ledger = Annotated[int, Field(ge=1, le=LAST_LEDGER)]
 ContractId = Annotated[str, AfterValidator(_contract_id)]
 Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 ColumnType = Literal[
-    "text", "string", "integer", "wide_integer", "time", "boolean", "hex", "hash", "address", "array", "json", "float"
+    "text",
+    "string",
+    "integer",
+    "wide_integer",
+    "time",
+    "boolean",
+    "hex",
+    "hash",
+    "address",
+    "array",
+    "json",
+    "float",
 ]
 Unit = Literal["s", "ms", "us", "ns"]
 
@@ -76,7 +87,9 @@ class Table(Strict):
     def _expand_short_columns(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {name: {"expected": item} if isinstance(item, str | int) else item for name, item in given.items()}
+        return {
+            name: {"expected": item} if isinstance(item, str | int) else item for name, item in given.items()
+        }
 
     @field_validator("joins", mode="before")
     @classmethod

@@ -67,7 +67,9 @@ class Target:
             "gated_by": (table.gated_by, "text"),
             "source_columns": (source_column, "text"),
         }
-        self.reading = Reading(side, table.model or table.table or self.entry, self.where, expressions, table.joins)
+        self.reading = Reading(
+            side, table.model or table.table or self.entry, self.where, expressions, table.joins
+        )
         return self.reading
 
     def note(self) -> None:
@@ -86,7 +88,9 @@ class Target:
             with at(f"{self.where}.columns.{name}"):
                 column_type, expected[name], served[name], described = self._column(name, column)
             alias = theirs.dialect.name_of(aliases[name])
-            compared.append(ComparedColumn(name, column_type, name in table.key, alias, column.expected, *described))
+            compared.append(
+                ComparedColumn(name, column_type, name in table.key, alias, column.expected, *described)
+            )
         gate_value, gated_by = self._gate() if is_gated and table.gated_by else (None, "cast(null as text)")
         ours = {
             **{f"row_{name}": name for name in ("ledger_sequence", "is_claimed", *PLACES)},
@@ -99,7 +103,9 @@ class Target:
         named = {theirs.dialect.name_of(aliases[name]): sql for name, sql in served.items()}
         source_column = reading.expressions["source_columns"][0]
         row_texts = [
-            texts.row_text(side, [(side.dialect.name_of(aliases[it.name]), it.type, it.is_key) for it in compared])
+            texts.row_text(
+                side, [(side.dialect.name_of(aliases[it.name]), it.type, it.is_key) for it in compared]
+            )
             for side in (self.ours, theirs)
         ]
         return {
@@ -138,11 +144,15 @@ class Target:
             return "decimal"
         return "text" if column_type in _READ_AS_TEXT else column_type or "string"
 
-    def _column(self, name: str, column: Column) -> tuple[str, str, str, tuple[str | None, str, dict[str, Any]]]:
+    def _column(
+        self, name: str, column: Column
+    ) -> tuple[str, str, str, tuple[str | None, str, dict[str, Any]]]:
         text, (expected, column_type) = column.served or name, self.expected[name]
         served, plain = self.reading.value(text), self.reading.plain_column(text)
         sample = self.reading.sample(text) if column_type == "address" else None
-        written = texts.Texts(column, self.ours, self.reading.compiler, sample).both(column_type, expected, served)
+        written = texts.Texts(column, self.ours, self.reading.compiler, sample).both(
+            column_type, expected, served
+        )
         options = column.model_dump(exclude={"expected", "served", "type", "optional"})
         options["encoding"] = texts.address_encoding(None, sample) if sample else column.encoding
         return *written, (plain[1] if plain and plain[0] == MAIN else None, served.kind, options)
@@ -165,7 +175,9 @@ class Target:
 
     def _second(self, value: Value) -> str:
         theirs = self.reading.compiler
-        twin = next((it for name, it in self.columns.items() if (it.served or name) == self.table.closed_at), None)
+        twin = next(
+            (it for name, it in self.columns.items() if (it.served or name) == self.table.closed_at), None
+        )
         unit = (twin and twin.unit) or "s"
         if value.kind not in ("integer", "decimal"):
             value, unit = Value(texts.microseconds(theirs, value), "integer", range(-(2**63), 2**63)), "us"
@@ -175,9 +187,13 @@ class Target:
     def _gate(self) -> tuple[str, str]:
         """A contract's id as the served column has it: over the gate's `contract_id`, and over that column."""
         text, reading = self.table.gated_by or "", self.reading
-        twin = next((column for name, column in self.columns.items() if (column.served or name) == text), None)
+        twin = next(
+            (column for name, column in self.columns.items() if (column.served or name) == text), None
+        )
         with at(f"{self.where}.gated_by"):
-            both = texts.Texts(twin or Column(expected=text), self.ours, reading.compiler, reading.sample(text))
+            both = texts.Texts(
+                twin or Column(expected=text), self.ours, reading.compiler, reading.sample(text)
+            )
             return both.both("address", Value("contract_id", "text"), reading.value(text))[1:]
 
     def _served_place(self, served: dict[str, str]) -> dict[str, str]:
@@ -195,7 +211,9 @@ def _aliases(names: list[str]) -> dict[str, str]:
     """Names that every engine tells apart, from each other and from the columns that start with row_."""
     aliases: dict[str, str] = {}
     for number, name in enumerate(names):
-        is_taken = name.lower() in map(str.lower, aliases.values()) or name.lower().startswith(("row_", "column_"))
+        is_taken = name.lower() in map(str.lower, aliases.values()) or name.lower().startswith(
+            ("row_", "column_")
+        )
         is_plain = len(name) < 60 and name.isascii() and name.isprintable()
         aliases[name] = name if is_plain and name and not is_taken else f"column_{number + 1}"
     return aliases

@@ -35,7 +35,9 @@ def plan_batches(*columns: pa.Array) -> pa.Array:
     kept    first and last ledger of a span that can be reused, and the parts that it lacks
     """
     plans = []
-    for asked, passphrase, first_whole, factories, *texts in zip(*(it.to_pylist() for it in columns), strict=True):
+    for asked, passphrase, first_whole, factories, *texts in zip(
+        *(it.to_pylist() for it in columns), strict=True
+    ):
         request = json.loads(asked) | {"passphrase": passphrase, "first_whole_ledger": first_whole}
         request["factories"] = sorted(filter(None, (factories or "").split(",")))
         plans.append(json.dumps(_plan(request, *map(_lines, texts))))
@@ -44,11 +46,19 @@ def plan_batches(*columns: pa.Array) -> pa.Array:
 
 def described(dialect: Dialect, spans: list[Span], range_size: int, progress: float) -> dict[str, Any]:
     """A batch, as the driver needs it."""
-    rows = (dict(zip(SPAN_COLUMNS, (span.first - span.first % range_size, *span), strict=True)) for span in spans)
-    return {"select": select_of_rows(dialect, SPAN_COLUMNS, rows), "runs": _merged(spans), "progress": progress}
+    rows = (
+        dict(zip(SPAN_COLUMNS, (span.first - span.first % range_size, *span), strict=True)) for span in spans
+    )
+    return {
+        "select": select_of_rows(dialect, SPAN_COLUMNS, rows),
+        "runs": _merged(spans),
+        "progress": progress,
+    }
 
 
-def _plan(request: dict[str, Any], cuts: list[list[str]], pieces: list[list[str]], kept: list[list[str]]) -> Any:
+def _plan(
+    request: dict[str, Any], cuts: list[list[str]], pieces: list[list[str]], kept: list[list[str]]
+) -> Any:
     bounds, size = sorted({int(cut) for (cut,) in cuts}), request["range_size"]
     held = sorted((int(first), int(last), int(weight)) for first, last, weight in pieces)
     reusable = sorted(Span(int(first), int(last), "".join(parts)) for first, last, *parts in kept)
@@ -66,7 +76,9 @@ def _plan(request: dict[str, Any], cuts: list[list[str]], pieces: list[list[str]
             drops[part].append(span)
     stale = list(_between(bounds[0], bounds[-1] - 1, reusable)) if bounds else []
     answer = {
-        "drops": [{"part": part, "runs": _merged(lost)} for part, lost in {None: stale, **drops}.items() if lost],
+        "drops": [
+            {"part": part, "runs": _merged(lost)} for part, lost in {None: stale, **drops}.items() if lost
+        ],
         "staged_count": len(spans),
         "reused_count": len(reusable) - len(partial),
     }
@@ -94,13 +106,17 @@ def _batches(request: dict[str, Any], spans: list[Span], held: list[tuple[int, i
                 batch, weight = [], 0.0
 
 
-def _new_spans(held: list[tuple[int, int, int]], bounds: list[int], kept: list[Span], size: int) -> Iterator[Span]:
+def _new_spans(
+    held: list[tuple[int, int, int]], bounds: list[int], kept: list[Span], size: int
+) -> Iterator[Span]:
     """What the lake holds and no kept span covers. A hole inside a range is part of a span."""
     starts = [span.first for span in kept]
     for _, in_range in groupby(held, lambda piece: piece[0] // size):
         firsts, lasts, _ = zip(*in_range, strict=True)
         first, last = max(min(firsts), bounds[0]), min(max(lasts), bounds[-1] - 1)
-        for gap in _between(first, last, kept[bisect_right(starts, first - size) : bisect_right(starts, last)]):
+        for gap in _between(
+            first, last, kept[bisect_right(starts, first - size) : bisect_right(starts, last)]
+        ):
             inner = bounds[bisect_right(bounds, gap.first) : bisect_right(bounds, gap.last)]
             yield from (Span(start, stop - 1) for start, stop in pairwise([gap.first, *inner, gap.last + 1]))
 

@@ -96,10 +96,14 @@ def bind(
     for target in targets:
         target.note()
     beside = Controls(layout, side)
-    compiled = [target.compiled(not declared[target.rows.source].row["takes_all_contracts"]) for target in targets]
+    compiled = [
+        target.compiled(not declared[target.rows.source].row["takes_all_contracts"]) for target in targets
+    ]
     used = list({id(target.rows): target.rows for target in targets}.values())
     for name in {of_kind.source for of_kind in used if of_kind.family.name == "events"}:
-        wanted = sorted({column for of_kind in used if of_kind.source == name for column in of_kind.used_fields})
+        wanted = sorted(
+            {column for of_kind in used if of_kind.source == name for column in of_kind.used_fields}
+        )
         declared[name].row["decoder"] = f"{name}:{','.join(wanted)}"
     return Comparisons(compiled, used, beside.compiled() | {"whole_tables": _whole_tables(compiled)})
 
@@ -111,11 +115,16 @@ def _whole_tables(targets: list[dict[str, Any]]) -> list[dict[str, Any]]:
         first = {name: target[name] for name in ("placed_by", "place_scale", "file_tables")}
         first |= {"part": f"table/{len(readings)}", "sql": target["whole_table_sql"]}
         reading = readings.setdefault(target["table"], first)
-        target |= {"table_part": reading["part"], "is_table_placed_by_time": reading["placed_by"] == "closed_at"}
+        target |= {
+            "table_part": reading["part"],
+            "is_table_placed_by_time": reading["placed_by"] == "closed_at",
+        }
     return list(readings.values())
 
 
-def hubble_export(settings: Settings, engine: Engine, side: ServedSide, targets: list[dict[str, Any]]) -> dict[str, Any]:
+def hubble_export(
+    settings: Settings, engine: Engine, side: ServedSide, targets: list[dict[str, Any]]
+) -> dict[str, Any]:
     """DuckDB reads the export from a file or a folder. A server reads it from one of its own tables."""
     trades = next((target for target in targets if target["source"] == "sdex"), {"columns": ()})
     amounts = {it["expected"]: it["alias"] for it in trades["columns"] if it["type"] == "integer"}
@@ -132,7 +141,9 @@ def hubble_export(settings: Settings, engine: Engine, side: ServedSide, targets:
     columns: controls.Columns = {name: (name, "whole") for name in HUBBLE_COLUMNS}
     export = Control(side, place, "The Hubble export", columns, None)
     if export.reading.absent:
-        raise UserError(f"There is no Hubble export {place}. On a server, load it into a table and name that.")
+        raise UserError(
+            f"There is no Hubble export {place}. On a server, load it into a table and name that."
+        )
     export.reading.note()
     reading = export.compiled("hubble")
     ledgers = "cast(min(cast(ledger_sequence as bigint)) as text), cast(max(cast(ledger_sequence as bigint)) as text)"

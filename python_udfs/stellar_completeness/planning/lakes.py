@@ -55,7 +55,9 @@ def open_lake(settings: Settings, dialect: Dialect, ask: Ask) -> Lake:
     if dialect.name != "duckdb":
         return _in_database(settings, dialect, ask)
     folder = Path(settings.lake).resolve()
-    is_export = "://" not in settings.lake and not (folder / "lake.json").exists() and _files_of(folder, "ledgers")
+    is_export = (
+        "://" not in settings.lake and not (folder / "lake.json").exists() and _files_of(folder, "ledgers")
+    )
     lake = _exported(folder) if is_export else _in_files(settings)
     if settings.lake_format not in (None, lake.format):
         raise UserError(f"The lake {lake.name} is of the format {lake.format}, not {settings.lake_format}.")
@@ -83,12 +85,20 @@ def _in_database(settings: Settings, dialect: Dialect, ask: Ask) -> Lake:
             "Files, buckets and RPC are judged on DuckDB, which can read served tables in this database by "
             "their URL. Here, `lake` names the schema that holds a lake's tables."
         )
-    found = find_tables(dialect, ask, settings.lake, [*STELLARINDEX_TABLES, "ledger_ingest_log", "soroban_events"])
+    found = find_tables(
+        dialect, ask, settings.lake, [*STELLARINDEX_TABLES, "ledger_ingest_log", "soroban_events"]
+    )
     has_only_log = dialect.name == "postgres" and "ledgers" not in found and "ledger_ingest_log" in found
     lake_format = settings.lake_format or ("ingest_log" if has_only_log else "stellarindex")
-    found = {name: table for name, table in found.items() if (name in STELLARINDEX_TABLES) == (lake_format != "ingest_log")}
+    found = {
+        name: table
+        for name, table in found.items()
+        if (name in STELLARINDEX_TABLES) == (lake_format != "ingest_log")
+    }
     check_row_policies(dialect, ask, [table.relation for table in found.values()])
-    tables = {name: {"relation": it.relation, "columns": [*map(str.lower, it.types)]} for name, it in found.items()}
+    tables = {
+        name: {"relation": it.relation, "columns": [*map(str.lower, it.types)]} for name, it in found.items()
+    }
     return Lake(settings.lake, lake_format, tables=tables)
 
 
@@ -104,7 +114,10 @@ def _in_files(settings: Settings) -> Lake:
     if not isinstance(settings.to_ledger, int):
         last = ledgers.last_ledger(settings.from_ledger)
         end = {"last_ledger": last, "closed_at": last and ledgers.closed_at(last)}
-        witnesses += [{"witness": "lake", **end}, *([{"witness": "newest", **end}] if ledgers.is_remote else [])]
+        witnesses += [
+            {"witness": "lake", **end},
+            *([{"witness": "newest", **end}] if ledgers.is_remote else []),
+        ]
     if since := settings.since_time:
         witnesses.append({"witness": "since", "first_ledger": ledgers.last_closed_before(since)})
     return Lake(name, ledgers.format, ledgers.passphrase, ledgers.is_remote, witnesses=witnesses)

@@ -19,7 +19,10 @@ def select_of_rows(dialect: Dialect, columns: Columns, rows: Iterable[Mapping[st
 
 def select_of_row(dialect: Dialect, cells: Mapping[str, tuple[type, Any]]) -> str:
     """One row, with each value beside its name."""
-    casts = (f"cast({_literal(dialect, value)} as {_SQL_TYPES[kind]}) as {name}" for name, (kind, value) in cells.items())
+    casts = (
+        f"cast({_literal(dialect, value)} as {_SQL_TYPES[kind]}) as {name}"
+        for name, (kind, value) in cells.items()
+    )
     return "select\n" + ",\n".join(map(wrapped, casts))
 
 

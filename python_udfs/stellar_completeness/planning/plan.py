@@ -61,7 +61,9 @@ def _answer(request: dict[str, Any]) -> Any:
                 "Install the same release where the UDFs run; on a server, then run "
                 "`stellar-completeness install-udfs` again."
             )
-        engine = Engine(DIALECTS[request["engine"]], ask, request["schema"], request["address"], request["models"])
+        engine = Engine(
+            DIALECTS[request["engine"]], ask, request["schema"], request["address"], request["models"]
+        )
         return {"plan": make_plan(_settings(request), engine, request["purpose"], request["versions"])}
     except Question as question:
         return question.args[0]
@@ -89,7 +91,9 @@ def _settings(request: dict[str, Any]) -> Settings:
     if not settings.get("lake") and request["fixtures"]:
         settings = _demo(request["fixtures"], is_damaged) | settings
     elif not settings.get("lake") and request["purpose"] == "verdict":
-        raise UserError("Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables.")
+        raise UserError(
+            "Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables."
+        )
     return validated(Settings, settings, "Settings")
 
 
@@ -115,7 +119,9 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
 
     if settings.archive:
         is_url = "://" in settings.archive
-        settings.archive = hide("archive", settings.archive) if is_url else str(Path(settings.archive).resolve())
+        settings.archive = (
+            hide("archive", settings.archive) if is_url else str(Path(settings.archive).resolve())
+        )
     places = {"lake": lake.name, "served": side.place or settings.served if side else None}
     recorded = recorded_settings(settings.model_copy(update=places), layout, registry, passphrase)
     if settings.feeds is False or (settings.feeds is None and settings.sources):
@@ -124,13 +130,19 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
         listed = options.contracts if isinstance(options.contracts, list) else ()
         registry += [Registration(source=name, contract_id=contract) for contract in listed]
 
-    declared = Declarations(settings, layout, network, OFFERED[lake.format], has_served, registry).of(catalogue)
+    declared = Declarations(settings, layout, network, OFFERED[lake.format], has_served, registry).of(
+        catalogue
+    )
     for name, source in declared.items():
         if purpose == "side_check" and not (settings.hubble and name == "sdex"):
             source.row["is_compiled"] = False
     compared = bind(layout, declared, side, dialect, passphrase) if side else Comparisons()
     compiled = [source for source in declared.values() if source.row["is_compiled"]]
-    absent = [f"{it.row['absent_tables']} (for {name})" for name, it in declared.items() if it.row.get("absent_tables")]
+    absent = [
+        f"{it.row['absent_tables']} (for {name})"
+        for name, it in declared.items()
+        if it.row.get("absent_tables")
+    ]
     if side and absent and not compiled:
         raise UserError(
             f"{side.name} has no table {', '.join(absent[:5])}{' and more' * (len(absent) > 5)}. "
@@ -143,11 +155,15 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
     staging = {
         "needs": needs,
         "reads_classic_events": any(source.source.needs_classic_events for source in compiled),
-        "reads_transaction_order": bool(positions & {"tx_index", "event_id", "transaction_id", "operation_id"}),
+        "reads_transaction_order": bool(
+            positions & {"tx_index", "event_id", "transaction_id", "operation_id"}
+        ),
         "reads_changed_keys": "changed_keys" in needs and bool(compared.targets),
     }
     if staging["reads_transaction_order"] and lake.format == "ingest_log":
-        raise UserError("The layout needs the order of transactions, which soroban_events lacks. Use a full lake.")
+        raise UserError(
+            "The layout needs the order of transactions, which soroban_events lacks. Use a full lake."
+        )
     run = selects.Run(settings, lake, side, layout, passphrase, declared, compared)
     acceptances = read_acceptances(settings.accepted_findings, catalogue)
     facts = recorded_rows(recorded, {**versions, "decoders": code}, plugins)
@@ -157,10 +173,16 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
         "inputs_key": _key(code, recorded, deciding, acceptances, side and side.change_key),
     }
     is_read = purpose != "compile"
-    hubble = hubble_export(settings, engine, side, compared.targets) if settings.hubble and side and is_read else None
+    hubble = (
+        hubble_export(settings, engine, side, compared.targets)
+        if settings.hubble and side and is_read
+        else None
+    )
     for readings in (compared.targets, [hubble] if hubble else [], *compared.controls.values()):
         for reading in readings if isinstance(readings, list) else ():
-            reading["file_tables"] = wrapped(dialect.text(json.dumps(reading["file_tables"])), 16 * " ").strip()
+            reading["file_tables"] = wrapped(
+                dialect.text(json.dumps(reading["file_tables"])), 16 * " "
+            ).strip()
     return {
         **settings.model_dump(include=selects.PLACED_SETTINGS),
         "purpose": purpose,
@@ -176,7 +198,9 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
         "controls": compared.controls,
         "hubble": hubble,
         "targets": compared.targets,
-        "families": [_family(family, compared, declared) for family in {rows.family: None for rows in compared.rows}],
+        "families": [
+            _family(family, compared, declared) for family in {rows.family: None for rows in compared.rows}
+        ],
         "decoded": [
             {
                 **{"name": rows.name, "source": rows.source, "kind": rows.kind},
@@ -205,7 +229,10 @@ def _family(family: Family, compared: Comparisons, declared: Mapping[str, Declar
 
 def _inputs(settings: Settings, engine: Engine, purpose: str, layout: Any) -> tuple[Lake, ServedSide | None]:
     """To compile, what cannot be opened is taken on trust."""
-    on_trust = Lake(settings.lake, settings.lake_format or ("parquet" if engine.dialect.name == "duckdb" else "stellarindex"))
+    on_trust = Lake(
+        settings.lake,
+        settings.lake_format or ("parquet" if engine.dialect.name == "duckdb" else "stellarindex"),
+    )
     side = None
     if layout:
         try:
@@ -216,7 +243,11 @@ def _inputs(settings: Settings, engine: Engine, purpose: str, layout: Any) -> tu
         if purpose == "compile" and (side is None or side.is_empty):
             side = ServedSide(settings.served or "dbt models", engine.dialect)
     try:
-        is_wanted = settings.lake and purpose != "side_check" and not (purpose == "compile" and "://" in settings.lake)
+        is_wanted = (
+            settings.lake
+            and purpose != "side_check"
+            and not (purpose == "compile" and "://" in settings.lake)
+        )
         return open_lake(settings, engine.dialect, engine.ask) if is_wanted else on_trust, side
     except (UserError, OSError):
         if purpose != "compile":

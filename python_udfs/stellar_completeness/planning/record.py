@@ -30,7 +30,9 @@ def recorded_settings(
     }
 
 
-def recorded_rows(settings: dict[str, Any], versions: dict[str, str], plugins: list[str]) -> list[dict[str, str]]:
+def recorded_rows(
+    settings: dict[str, Any], versions: dict[str, str], plugins: list[str]
+) -> list[dict[str, str]]:
     versions = {name: version(name) for name in ("stellar-completeness", "stellar-sdk")} | versions
     return [
         *({"subject": "setting", "name": name, "fact": json.dumps(item)} for name, item in settings.items()),

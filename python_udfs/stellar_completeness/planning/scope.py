@@ -22,7 +22,9 @@ _LACKS: dict[Need, str] = {
 SOURCE_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("source", "family", "default_role", "factory_roles", "decoder"), str),
     **dict.fromkeys(("catalogue_genesis", "declared_genesis", "declared_projected_from"), int),
-    **dict.fromkeys(("reads_operations", "reads_classic_operations", "reads_events", "reads_changed_keys"), bool),
+    **dict.fromkeys(
+        ("reads_operations", "reads_classic_operations", "reads_events", "reads_changed_keys"), bool
+    ),
     **dict.fromkeys(("reads_fee_events", "reads_classic_events", "has_gate", "takes_all_contracts"), bool),
     **dict.fromkeys(("takes_contract_events_only", "uses_curated_contracts", "is_of_other_network"), bool),
     **dict.fromkeys(("lacks_contracts", "is_named", "is_selected", "is_mapped", "is_compiled"), bool),
@@ -59,7 +61,10 @@ class Declarations:
             "projected_from": self.settings.projected_from,
             f"Layout {self.layout.name}, at sources": self.layout.sources,
             "The registry": [entry.source for entry in self.registrations],
-            **{f"Layout {self.layout.name}, at tables.{key}.source": it.source for key, it in self.layout.tables.items()},
+            **{
+                f"Layout {self.layout.name}, at tables.{key}.source": it.source
+                for key, it in self.layout.tables.items()
+            },
         }
         for where, names in named.items():
             for name in names:
@@ -77,7 +82,9 @@ class Declarations:
         settings, name = self.settings, source.name
         options = self.layout.sources.get(name, SourceOptions())
         if name != "contract_events" and (options.contracts == "all" or options.events != "all"):
-            raise UserError(f"Layout {self.layout.name}, at sources.{name}: that is for contract_events alone.")
+            raise UserError(
+                f"Layout {self.layout.name}, at sources.{name}: that is for contract_events alone."
+            )
         needs = needs_of(source) - ({"fee_events"} if options.events == "contract" else set())
         takes_all = source.is_open or options.contracts == "all"
         own_genesis = source.genesis if self.network == "pubnet" else FIRST_LEDGER

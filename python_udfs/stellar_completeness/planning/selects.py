@@ -25,9 +25,24 @@ PLACED_SETTINGS = {
 }
 EVIDENCE = ("linked", "counted", "hashed", "anchored")
 _TARGET_COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("source", "entry", "served_table", "row_kind", "part", "part_key", "table_part", "key_columns", "typed_columns"), str),
+    **dict.fromkeys(
+        (
+            "source",
+            "entry",
+            "served_table",
+            "row_kind",
+            "part",
+            "part_key",
+            "table_part",
+            "key_columns",
+            "typed_columns",
+        ),
+        str,
+    ),
     **dict.fromkeys(("compared_columns", "uncompared_columns", "served_filter", "write_filter"), str),
-    **dict.fromkeys(("is_placed_by_time", "is_table_placed_by_time", "is_whole_table", "has_source_column"), bool),
+    **dict.fromkeys(
+        ("is_placed_by_time", "is_table_placed_by_time", "is_whole_table", "has_source_column"), bool
+    ),
 }
 _ACCEPTANCE_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("entry_number", "first_ledger", "last_ledger", "allowed_count"), int),
@@ -41,7 +56,9 @@ _LISTED_COLUMNS: dict[str, type] = {
 
 def list_curated_contracts(network: pa.Array) -> pa.Array:
     kind = pa.struct(dict.fromkeys(("source", "contract_id", "role"), pa.string()))
-    return pa.array([curated_contracts() if name == "pubnet" else [] for name in network.to_pylist()], pa.list_(kind))
+    return pa.array(
+        [curated_contracts() if name == "pubnet" else [] for name in network.to_pylist()], pa.list_(kind)
+    )
 
 
 def new_secret(nothing: pa.Array) -> pa.Array:
@@ -83,7 +100,12 @@ class Run:
             "columns": (
                 {"compared_part": str, "column_number": int, "column_name": str, "column_type": str},
                 [
-                    {"compared_part": target["part"], "column_number": number, "column_name": it["name"], "column_type": it["type"]}
+                    {
+                        "compared_part": target["part"],
+                        "column_number": number,
+                        "column_name": it["name"],
+                        "column_type": it["type"],
+                    }
                     for target in targets
                     for number, it in enumerate(target["columns"], 1)
                     if not it["is_key"]
@@ -92,11 +114,15 @@ class Run:
             "acceptances": (
                 _ACCEPTANCE_COLUMNS,
                 [
-                    entry | {"entry_number": number, "allowed_count": entry["count"], "target": entry["table"]}
+                    entry
+                    | {"entry_number": number, "allowed_count": entry["count"], "target": entry["table"]}
                     for number, entry in enumerate(entries, 1)
                 ],
             ),
-            "trusted_hashes": ({"ledger": int, "hash": str}, [it.model_dump() for it in self.settings.trusted_hashes]),
+            "trusted_hashes": (
+                {"ledger": int, "hash": str},
+                [it.model_dump() for it in self.settings.trusted_hashes],
+            ),
             "listed_contracts": (_LISTED_COLUMNS, listed),
             "lake_witnesses": (
                 {"witness": str, "first_ledger": int, "last_ledger": int, "closed_at": int},
@@ -106,7 +132,12 @@ class Run:
             "source_names": ({"source": str}, [{"source": name} for name in self.declared]),
             "look": (
                 {"look_ledger": int, "lists_every_ledger": bool},
-                [{"look_ledger": None if look_at == "all" else look_at, "lists_every_ledger": look_at == "all"}],
+                [
+                    {
+                        "look_ledger": None if look_at == "all" else look_at,
+                        "lists_every_ledger": look_at == "all",
+                    }
+                ],
             ),
         }
         selects = {name: select_of_rows(engine.dialect, *table) for name, table in tables.items()}
@@ -142,7 +173,10 @@ class Run:
             "first_soroban_ledger": (int, first_soroban_ledger(network)),
             "highest_trusted_ledger": (int, max((it.ledger for it in settings.trusted_hashes), default=0)),
             "has_factories": (bool, any(it.source.factory_roles for it in compiled)),
-            "has_raised_genesis": (bool, any(it.row["catalogue_genesis"] != genesis[it.source.name] for it in compiled)),
+            "has_raised_genesis": (
+                bool,
+                any(it.row["catalogue_genesis"] != genesis[it.source.name] for it in compiled),
+            ),
             "reads_events": (bool, any("events" in it.needs for it in compiled)),
             "is_remote": (bool, self.lake.is_remote),
             "has_hash_proof": (bool, self.has_hash_proof),
@@ -166,7 +200,9 @@ def _target_row(target: dict[str, Any]) -> dict[str, Any]:
         "served_filter": target["filter"],
         "is_placed_by_time": target["placed_by"] == "closed_at",
         # A table with no key names a row by all of its values.
-        "key_columns": json.dumps([(it["name"], it["type"]) for it in [it for it in columns if it["is_key"]] or columns]),
+        "key_columns": json.dumps(
+            [(it["name"], it["type"]) for it in [it for it in columns if it["is_key"]] or columns]
+        ),
         "typed_columns": json.dumps([(it["name"], it["type"]) for it in columns]),
         "compared_columns": ", ".join(column["name"] for column in columns),
         "uncompared_columns": ", ".join(target["not_compared"]),

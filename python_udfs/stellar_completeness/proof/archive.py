@@ -72,7 +72,9 @@ def read_archive(
     """Hashes from the archive: at the highest of these ledgers that it holds, and where a fork begins."""
     columns = (column.to_pylist() for column in (location, passphrase, ledger_sequences, ledger_hashes))
     found = [
-        _hashes_to_compare(Archive(reveal("archive", place)), network, dict(zip(ledgers or (), hashes or (), strict=True)))
+        _hashes_to_compare(
+            Archive(reveal("archive", place)), network, dict(zip(ledgers or (), hashes or (), strict=True))
+        )
         for place, network, ledgers, hashes in zip(*columns, strict=True)
     ]
     kind = pa.list_(pa.struct({"ledger_sequence": pa.int64(), "archive_hash": pa.string()}))

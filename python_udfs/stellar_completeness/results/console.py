@@ -35,7 +35,9 @@ def printable(text: str) -> str:
 
 
 def tip_text(run: Row) -> str:
-    settled = f", with {run['settle_count']} newer ledger(s) left to settle" if run.get("settle_count") else ""
+    settled = (
+        f", with {run['settle_count']} newer ledger(s) left to settle" if run.get("settle_count") else ""
+    )
     return f"{run['tip_ledger']}, {_WITNESSES[run['tip_source']]}{settled}"
 
 
@@ -57,7 +59,11 @@ def _text(document: str) -> str:
     tables: dict[str, list[Row]] = defaultdict(list)
     for name, _, cells in (line.partition(" ") for line in document.split("\n")):
         tables[name] += json.loads(cells) if name == "expired" else [json.loads(cells)]
-    sections = [*_verdict(tables), _feeds(tables["completeness_feeds"]), _hubble(tables["hubble_cross_check"])]
+    sections = [
+        *_verdict(tables),
+        _feeds(tables["completeness_feeds"]),
+        _hubble(tables["hubble_cross_check"]),
+    ]
     return "\n\n".join(filter(None, ("\n".join(map(printable, lines)) for lines in sections)))
 
 
@@ -86,7 +92,13 @@ def _verdict(tables: dict[str, list[Row]]) -> Iterator[Iterator[str] | list[str]
 def _source_line(row: Row) -> str:
     if row["served"]:
         coverage = f"{int(row['coverage_pct'] * 10_000) / 100:.2f}%"
-        cells = row["status"], row["genesis_ledger"], row["watermark_ledger"], coverage, row["expected_row_count"]
+        cells = (
+            row["status"],
+            row["genesis_ledger"],
+            row["watermark_ledger"],
+            coverage,
+            row["expected_row_count"],
+        )
     else:
         status = "lake ok" if row["lake_complete"] else row["status"]
         cells = status, row["genesis_ledger"], row["lake_watermark_ledger"], "-", "-"
@@ -97,7 +109,11 @@ def _notes(sources: list[Row], shown: list[Row], expired: list[Row]) -> Iterator
     for row in shown:
         name = row["source"]
         if row["has_moved_back"]:
-            axis = "watermark" if row["watermark_ledger"] < row["previous_watermark_ledger"] else "lake_watermark"
+            axis = (
+                "watermark"
+                if row["watermark_ledger"] < row["previous_watermark_ledger"]
+                else "lake_watermark"
+            )
             before, now = row[f"previous_{axis}_ledger"], row[f"{axis}_ledger"]
             yield f"{name}: its {axis.replace('_', ' ')} MOVED BACK from {before} to {now}."
         if row["is_passing"] and row["finding_count"]:
@@ -140,13 +156,17 @@ def _feeds(feeds: list[Row]) -> Iterator[str]:
     for row in sorted(feeds, key=lambda row: (row["domain"], row["feed"])):
         writer = "-" if row["is_live"] is None else "live" if row["is_live"] else "silent"
         age = "-" if row["age_seconds"] is None else f"{row['age_seconds'] / 3600:.1f} h"
-        yield _FEED_LINE.format(row["domain"], row["feed"], "fresh" if row["is_fresh"] else "stale", writer, age)
+        yield _FEED_LINE.format(
+            row["domain"], row["feed"], "fresh" if row["is_fresh"] else "stale", writer, age
+        )
 
 
 def _hubble(rows: list[Row]) -> Iterator[str]:
     for row in sorted(rows, key=lambda row: (row["subject"] != "range", row["first_ledger"])):
         if row["subject"] == "range":
-            yield "Hubble cross-check of ledgers {first_ledger}..{last_ledger}, which is no part of the verdict:".format(**row)
+            yield "Hubble cross-check of ledgers {first_ledger}..{last_ledger}, which is no part of the verdict:".format(
+                **row
+            )
             yield (
                 "  {served_trade_count} trades served, {hubble_trade_count} in Hubble; "
                 "{differing_ledger_count} ledger(s) differ."

@@ -63,7 +63,9 @@ class Exports:
             f"select decode(value) from parquet_kv_metadata({path}) where key = 'format_version'"
         ).fetchall()
         if versions not in [[(str(version),)] for version in range(1, FORMAT_VERSION + 1)]:
-            raise UserError(f"{file} is of a newer format than {FORMAT_VERSION}. Upgrade, or run the build again.")
+            raise UserError(
+                f"{file} is of a newer format than {FORMAT_VERSION}. Upgrade, or run the build again."
+            )
         # Column by column, since each is null in all the other tables' rows.
         for table in self._database.sql(f"from read_parquet({path})").columns:
             name = identifier(table)

@@ -42,7 +42,9 @@ def shown(column_type: str | None, text: str | None) -> str | None:
     """A value that is not of its type stays as it is."""
     try:
         if text and column_type == "time":
-            return f"{datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(text)):%Y-%m-%d %H:%M:%S.%f}"
+            return (
+                f"{datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(text)):%Y-%m-%d %H:%M:%S.%f}"
+            )
         if text and column_type == "float":
             return repr(struct.unpack("d", struct.pack("q", int(text)))[0])
     except (ValueError, OverflowError, struct.error):

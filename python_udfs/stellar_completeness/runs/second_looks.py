@@ -40,4 +40,6 @@ def _require_finished(store: Store, run: dict[str, object]) -> None:
         raise UserError("The latest verdict is from release 0.1.0. Run `verify` again first.")
     started = store.query(f"select distinct run_id from {store.schema}.{PREFIX}witnesses")
     if started != [{"run_id": run["run_id"]}]:
-        raise UserError("The last run did not finish, so its gate may be half built. Run `verify` again first.")
+        raise UserError(
+            "The last run did not finish, so its gate may be half built. Run `verify` again first."
+        )

@@ -32,7 +32,9 @@ _CELLS = pa.list_(pa.string())
 Fetch = Callable[[str, Sequence[str]], Any]
 
 
-def query_served(place: pa.Array, file_tables: pa.Array, statement: pa.Array, *parameters: pa.Array) -> pa.Array:
+def query_served(
+    place: pa.Array, file_tables: pa.Array, statement: pa.Array, *parameters: pa.Array
+) -> pa.Array:
     """Every row has the same place. `file_tables` says, as JSON, how the columns of files are read."""
     columns = (column.to_pylist() for column in (statement, *parameters))
     requests = [(sql, [value or "" for value in values]) for sql, *values in zip(*columns, strict=True)]
@@ -94,7 +96,9 @@ def _opened(path: Path, tables: dict[str, dict[str, str | None]]) -> Iterator[Fe
     def fetch(statement: str, parameters: Sequence[str]) -> pa.Array:
         # DuckDB refuses a parameter that goes unused.
         every_parameter = f"concat({', '.join(f'${number + 1}' for number in range(len(parameters)))})"
-        as_text = f"select cast(columns(*) as text) from (\n{statement}\n) where {every_parameter} is not null"
+        as_text = (
+            f"select cast(columns(*) as text) from (\n{statement}\n) where {every_parameter} is not null"
+        )
         rows = files.query(f"select list_value(*columns(*)) from ({as_text})", parameters)
         return rows.column(0).combine_chunks().cast(_CELLS)
 

@@ -86,7 +86,8 @@ class DatabaseSide(ServedSide):
         name, digits = self.dialect.name_of(column), self.dialect.form("hex", "sampled")
         rows = f"select {name} as sampled from {self.open(table).relation} limit {SAMPLE_ROWS}"
         return _first(
-            bytes.fromhex((text or "")[1:]) for (text,) in self._ask(f"select 'x' || {digits} from ({rows}) as first")
+            bytes.fromhex((text or "")[1:])
+            for (text,) in self._ask(f"select 'x' || {digits} from ({rows}) as first")
         )
 
 
@@ -107,7 +108,10 @@ class FileSide(ServedSide):
         return FoundTable(self.files.relation(table, kinds), self.files.types(table, kinds))
 
     def rows(self, statement: str) -> list[list[str | None]]:
-        return [list(row) for row in zip(*(it.to_pylist() for it in self.files.query(statement, ()).columns), strict=True)]
+        return [
+            list(row)
+            for row in zip(*(it.to_pylist() for it in self.files.query(statement, ()).columns), strict=True)
+        ]
 
     def sample(self, table: str, column: str) -> bytes | None:
         cells = (row.get(column) for row in self.files.sample(table, SAMPLE_ROWS))

@@ -26,7 +26,9 @@ def reveal(role: str, shown: str) -> str:
     allowed = (place for place in readable_places() if _shown(place) == shown)
     if whole := _whole.get((role, shown)) or next(allowed, None):
         return whole
-    raise UserError(f"Only the start of {shown} was kept, since the rest may hold a key. Give --{role} again.")
+    raise UserError(
+        f"Only the start of {shown} was kept, since the rest may hold a key. Give --{role} again."
+    )
 
 
 def _shown(place: str) -> str:
@@ -39,4 +41,6 @@ def _shown(place: str) -> str:
     is_plain = not (parts.query or parts.fragment or "@" in place or parts.netloc.count(":") > 1)
     if is_plain and all(len(segment) < SHORTEST_KEY for segment in parts.path.split("/")):
         return place
-    return f"{parts.scheme}://{urlsplit('//' + place.partition('://')[2].rpartition('@')[2]).netloc}{ELLIPSIS}"
+    return (
+        f"{parts.scheme}://{urlsplit('//' + place.partition('://')[2].rpartition('@')[2]).netloc}{ELLIPSIS}"
+    )

@@ -39,7 +39,9 @@ def _split_trusted_hash(given: Any) -> Any:
 
 def _seconds(duration: str) -> int:
     parts = re.findall(r"(\d{1,9}) ?([a-z]+) ?", duration.lower())
-    if not re.fullmatch(r"(\d{1,9} ?[a-z]+ ?)+", duration.lower()) or any(unit not in _UNITS for _, unit in parts):
+    if not re.fullmatch(r"(\d{1,9} ?[a-z]+ ?)+", duration.lower()) or any(
+        unit not in _UNITS for _, unit in parts
+    ):
         raise ValueError(f"{duration!r} is no length of time such as 90m, 2h or 1d")
     return sum(int(count) * _UNITS[unit] for count, unit in parts)
 

@@ -61,7 +61,9 @@ class Decoder:
         name, has_columns, columns = selection.partition(":")
         source = self.source(name)
         position = source.route(role, shape)
-        if position is None or (columns == ANNOUNCEMENT.upper() and not source.declarations[position].announces):
+        if position is None or (
+            columns == ANNOUNCEMENT.upper() and not source.declarations[position].announces
+        ):
             return Compiler.SKIP
         return self.compiler.entry(source, position, frozenset(columns.split(",")) if has_columns else None)
 

@@ -9,7 +9,13 @@ from stellar_completeness.decoders.source import FEE_ROLE
 _LEADING_TOPICS = [optional(both(as_xdr(f"topic_{n}"), as_json(f"topic_{n}_json"))) for n in range(4)]
 
 _EVERY_EVENT = replace(
-    event(*_LEADING_TOPICS, ..., body=both(as_xdr("value"), as_json("value_json")), rows="event", role=("contract", FEE_ROLE)),
+    event(
+        *_LEADING_TOPICS,
+        ...,
+        body=both(as_xdr("value"), as_json("value_json")),
+        rows="event",
+        role=("contract", FEE_ROLE),
+    ),
     topic_readings=(pattern([joined(as_xdr("topics"))]), as_json("topics_json"), as_xdr("topics_xdr")),
 )
 

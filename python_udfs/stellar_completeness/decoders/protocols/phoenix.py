@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
-
 from hashlib import sha256
+from typing import NamedTuple
 
 from stellar_completeness.decoders import (
     TRADE,

@@ -1,7 +1,6 @@
 """SushiSwap V3 pools. Their events name no tokens, so those come from the factory's announcement."""
 
 from collections.abc import Iterator
-
 from hashlib import sha256
 
 from stellar_completeness.decoders import (

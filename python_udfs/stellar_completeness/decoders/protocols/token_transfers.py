@@ -19,7 +19,9 @@ TOKEN_TRANSFERS = Source(
         event("clawback", address, FROM, *REST, body=MOVED, rows="transfer"),
         event(("burn", "clawback"), FROM, *REST, body=MOVED, rows="transfer"),
         # A refund has a negative amount.
-        event("fee", FROM, body=i128("amount"), rows="transfer", role=FEE_ROLE, constants={"asset": "native"}),
+        event(
+            "fee", FROM, body=i128("amount"), rows="transfer", role=FEE_ROLE, constants={"asset": "native"}
+        ),
     ],
     genesis=2,
     default_role="token",

@@ -243,7 +243,9 @@ class Compiler(Arithmetic):
         if is_simple and all(value.constant is not None for value in alike):
             listed = f"{tested.sql} in ({', '.join(value.sql for value in alike)})"
             # ClickHouse may say false for a null.
-            return f"if({tested.sql} is null, null, {listed})" if self.dialect.name == "clickhouse" else listed
+            return (
+                f"if({tested.sql} is null, null, {listed})" if self.dialect.name == "clickhouse" else listed
+            )
         return " or ".join(self.compared("=", tested, choice).sql for choice in alike)
 
     def _like(self, node: exp.Expr, escape: str) -> Value:
@@ -330,7 +332,9 @@ class Compiler(Arithmetic):
         elif self.dialect.name == "postgres":
             path = ", ".join(self.dialect.text(str(step)) for step in steps)
         else:
-            path = ", ".join(str(step + 1) if isinstance(step, int) else self.dialect.text(step) for step in steps)
+            path = ", ".join(
+                str(step + 1) if isinstance(step, int) else self.dialect.text(step) for step in steps
+            )
         member = self.form("json_text" if as_text else "json_member", self.json(value), path)
         return Value(member, "text") if as_text else Value(member, "json", type="jsonb")
 

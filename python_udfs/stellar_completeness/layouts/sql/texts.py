@@ -124,7 +124,9 @@ class Texts:
 
     def _json(self, expected: Value, served: Value) -> tuple[str, str]:
         if not self.theirs.dialect.has_udfs and self.theirs.dialect.name != "postgres":
-            raise Refusal("JSON in ClickHouse can be compared only where our UDFs are. Compare its parts with ->>")
+            raise Refusal(
+                "JSON in ClickHouse can be compared only where our UDFs are. Compare its parts with ->>"
+            )
         is_jsonb = self.theirs.dialect.name == "postgres" and served.type == "jsonb"
         document = self.theirs.json(served) if served.kind in ("text", "json", "array") else served
         return (
@@ -208,7 +210,8 @@ def _without_prefix(compiler: Compiler, text: str) -> str:
     prefixes = ", ".join(map(compiler.dialect.text, _HEX_PREFIXES))
     rest = compiler.form("substring", text, 3, 2**30)
     return compiler.form(
-        "ascii_lower", f"case when {compiler.form('left', text, 2)} in ({prefixes}) then {rest} else {text} end"
+        "ascii_lower",
+        f"case when {compiler.form('left', text, 2)} in ({prefixes}) then {rest} else {text} end",
     )
 
 

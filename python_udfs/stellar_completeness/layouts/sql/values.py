@@ -79,7 +79,9 @@ class Values:
         """The integer in the very type of a width, which must hold it."""
         if value.width == width and (value.is_cast or width == "wide"):
             return value
-        return replace(value, sql=self.form("text" if width == "wide" else width, value), width=width, is_cast=True)
+        return replace(
+            value, sql=self.form("text" if width == "wide" else width, value), width=width, is_cast=True
+        )
 
     def integer(self, value: Value, width: Width = "huge") -> Value:
         """Text that is no whole number of that width stops the run."""
