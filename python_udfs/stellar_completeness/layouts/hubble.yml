@@ -2,6 +2,9 @@
 name: hubble
 revision: stellar-etl 6a326fb0
 
+sources:
+  contract_events: {contracts: all}
+
 tables:
   history_ledgers:
     source: ledgers
@@ -589,23 +592,61 @@ tables:
         optional: true
     not_compared: [details.seller_muxed_id]
 
-  # The table has no event index, so one contract's events in an operation are compared as a multiset.
+  # Neither of these tables has an event index, so one contract's rows in an operation are compared as a multiset.
+  token_transfers_raw:
+    source: token_transfers
+    ledger: ledger_sequence
+    key: [transaction_hash, operation_id, contract_id]
+    columns:
+      transaction_hash: tx_hash
+      transaction_id: transaction_id
+      operation_id: {expected: operation_id, empty: 0}
+      closed_at: closed_at
+      contract_id: contract_id
+      event_topic: event_name
+      from: from_address
+      to: to_address
+      amount_raw: amount
+      asset:
+        expected: >-
+          case when asset = 'native' then asset when length(asset) <= 61 then 'credit_alphanum4:' || replace(asset, '-', ':')
+          else 'credit_alphanum12:' || replace(asset, '-', ':') end
+        type: text
+      asset_type:
+        expected: >-
+          case when asset = 'native' then asset when length(asset) <= 61 then 'credit_alphanum4'
+          when asset is not null then 'credit_alphanum12' end
+        type: text
+      asset_code: {expected: "split_part(nullif(asset, 'native'), '-', 1)", type: text}
+      asset_issuer: {expected: "split_part(asset, '-', 2)", type: text}
+      # stellar-etl writes 0 for a memo that is no number.
+      to_muxed_id: case when to_muxed_id is not null then coalesce(to_muxed_number, 0) end
+    place: {op_index: operation_id % 4096 - 1}
+    not_compared: [amount, to_muxed]
+
   history_contract_events:
     source: contract_events
-    rows: event
-    # Fee events and diagnostic copies belong to no operation. The host's own events, of type 0, and
-    # events with no topic are in no source.
-    filter: operation_id is not null and coalesce(type <> '0', true) and coalesce(cast(topics as text) <> '[]', true)
+    # Diagnostic events, and the diagnostic copies of a call's events, belong to no operation. Nor do fees, which are
+    # the lumen contract's events named `fee`.
+    filter: >-
+      coalesce(operation_id, 0) <> 0 or (cast(type as text) = '1' and topics ->> 0 = 'AAAADwAAAANmZWUA' and contract_id in (
+      'CAS3J7GYLGXMF6TDJBBYYSE3HQ6BBSMLNUQ34T6TZMYMW2EVH34XOWMA', 'CDLZFC3SYJYDZT7K67VZ75HPJVIEUVNIXF47ZG2FB2RMQQVU2HHGCYSC',
+      'CB64D3G7SM2RTH6JSGG34DDTFTQ5CFDKVDZJZSODMCX4NJ2HV2KN7OHT'))
     gated_by: contract_id
     ledger: ledger_sequence
     key: [transaction_hash, operation_id, contract_id]
     columns:
       transaction_hash: tx_hash
-      operation_id: operation_id
+      operation_id: {expected: operation_id, empty: 0}
       closed_at: closed_at
       contract_id: contract_id
       topics: topics
       # A JSON string, which some exports leave quoted.
       data: {served: "replace(cast(data as text), '\"', '')", expected: value}
+      transaction_id: {expected: transaction_id, optional: true}
+      successful: {expected: is_successful, optional: true}
+      type_string:
+        expected: "'ContractEventType' || upper(left(event_type, 1)) || substring(event_type, 2)"
+        optional: true
     place: {op_index: operation_id % 4096 - 1}
-    not_compared: [topics_decoded, data_decoded, contract_event_xdr, transaction_id, successful, in_successful_contract_call, type_string]
+    not_compared: [topics_decoded, data_decoded, contract_event_xdr, in_successful_contract_call]
