@@ -29,6 +29,6 @@ def command(plugins: tuple[str, ...], as_json: bool) -> None:
         ]
         click.echo(json.dumps(rows, indent=2))
         return
-    click.echo(f"{'source':<16} {'genesis':>9}  {'reads':<7} description")
+    click.echo(f"{'source':<16} {'genesis':>9}  {'reads':<12} description")
     for source in sources:
-        click.echo(f"{source.name:<16} {source.genesis:>9}  {source.reads:<7} {source.description}")
+        click.echo(f"{source.name:<16} {source.genesis:>9}  {source.reads:<12} {source.description}")

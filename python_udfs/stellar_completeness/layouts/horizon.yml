@@ -400,15 +400,18 @@ tables:
         served: cast(base_is_exact as boolean) = cast(base_is_seller as boolean)
         expected: case when result_type like 'path%' then result_type = 'path_payment_strict_receive' end
         type: boolean
+        optional: true
       # A pool's price is the trade's own. An offer's comes from ledger state.
       pool_price_n:
         served: >-
           case when trade_type = 2 then case when cast(base_is_seller as boolean) then price_n else price_d end end
         expected: case when is_pool then quote_amount end
+        optional: true
       pool_price_d:
         served: >-
           case when trade_type = 2 then case when cast(base_is_seller as boolean) then price_d else price_n end end
         expected: case when is_pool then base_amount end
+        optional: true
     place: {op_index: history_operation_id % 4096 - 1}
     not_compared: [price_n, price_d, liquidity_pool_fee, rounding_slippage]
 

@@ -402,15 +402,18 @@ tables:
         served: coalesce(cast(seller_is_exact as boolean), false)
         expected: result_type = 'path_payment_strict_receive'
         type: boolean
+        optional: true
       # A buyer who leaves no offer on the book gets the operation's id plus 2^62.
       buying_offer_id: coalesce(taker_offer_id, 4611686018427387904 + operation_id)
       # A pool's price is the trade's own. An offer's comes from ledger state.
       pool_price_n:
         served: case when trade_type = 2 then price_n end
         expected: case when is_pool then quote_amount end
+        optional: true
       pool_price_d:
         served: case when trade_type = 2 then price_d end
         expected: case when is_pool then base_amount end
+        optional: true
     place: {op_index: history_operation_id % 4096 - 1}
     not_compared: [price_n, price_d, liquidity_pool_fee, rounding_slippage, selling_asset_id, buying_asset_id]
 

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from stellar_completeness.xdr.buffers import Bytes
-from stellar_completeness.xdr.jit import jit, jit_as
+from stellar_completeness.xdr.jit import jit_as
 from stellar_completeness.xdr.words import BYTES, INT, OUTPUT, address, scratch
 
 HASH_SIZE = 32
@@ -87,19 +87,3 @@ def hash_bytes(data: Bytes, at: int, size: int, out: Bytes, out_at: int) -> None
     start_hash(state)
     add_to_hash(state, data, at, size)
     finish_hash(state, out, out_at)
-
-
-MAX_PADDING = 0
-
-
-@jit
-def pad_message(messages: Bytes, start: int, used: int) -> int:
-    """End the message from `start` to `used`. Returns the new `used`."""
-    return used
-
-
-@jit_as(types.void(BYTES, INT[::1], INT, OUTPUT))
-def hash_messages(messages: Bytes, offsets: NDArray[np.int64], count: int, digests: Bytes) -> None:
-    """Write 32 bytes to `digests` for each message, `messages[offsets[i]:offsets[i + 1]]`."""
-    for index in range(count):
-        hash_bytes(messages, offsets[index], offsets[index + 1] - offsets[index], digests, HASH_SIZE * index)

@@ -3,7 +3,7 @@
 import pytest
 from stellar_sdk import scval, xdr
 
-from decoders.harness import decode, recognize, run
+from decoders.harness import decode, run
 from fixtures.values import (
     ALICE,
     VOID,
@@ -72,15 +72,11 @@ def test_event_with_any_number_of_topics_gives_one_row(count):
     topics = [u32(number) for number in range(count)]
     expected = {"kind": "event", "value": "AAAAAQ==", "value_json": "null"}
     expected["topics_json"] = str(list(range(count))).replace(" ", "")
+    expected["topics_xdr"] = vec(*topics).to_xdr()
     expected |= {"topics": ",".join(topic.to_xdr() for topic in topics)} if topics else {}
     for number, topic in enumerate(topics[:4]):
         expected |= {f"topic_{number}": topic.to_xdr(), f"topic_{number}_json": str(number)}
     assert decode("contract_events", "contract", topics, VOID) == [expected]
-
-
-def test_any_shape_is_claimed_but_never_suggests_a_child():
-    (_, claim) = recognize([symbol("never_seen"), u32(1)], VOID)
-    assert (claim["source"], claim["role"], claim["suggests_child"]) == ("contract_events", "contract", False)
 
 
 def test_only_the_columns_asked_for_are_filled():

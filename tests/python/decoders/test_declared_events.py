@@ -201,7 +201,7 @@ case("phoenix", "factory", [string("create"), string("liquidity_pool")], address
 
 def token(topics, body, kind, **cells):
     """A token event gives its row in one source, and is a no-op in the other and on pools."""
-    expected = row(kind, topics[0], **cells)
+    expected = row(kind, topics[0], **cells, **{"asset": "native"} if ASSET in topics else {})
     case("sep41_transfers", "token", topics, body, *([expected] if kind == "transfer" else []))
     case("sep41_supply", "token", topics, body, *([expected] if kind == "supply" else []))
     case("soroswap", "pool", topics, body)
@@ -211,8 +211,11 @@ def token(topics, body, kind, **cells):
 MOVED = {"from_address": ALICE, "to_address": BOB}
 token(["transfer", A, B], i128(BIG), "transfer", **MOVED, amount=BIG)
 token(["transfer", VOID, B], i128(-1), "transfer", to_address=BOB, amount=-1)
-for memo in (VOID, u64(1), string("é"), binary(bytes(32))):
-    token(["transfer", A, B, ASSET], struct(amount=i128(5), to_muxed_id=memo), "transfer", **MOVED, amount=5)
+NUMBERED = {"to_muxed_id": 1, "to_muxed_number": 1}
+MEMOS = [(VOID, {}), (u64(1), NUMBERED), (string("é"), {"to_muxed_id": "é"})]
+for memo, cells in [*MEMOS, (binary(bytes(32)), {"to_muxed_id": "00" * 32})]:
+    body = struct(amount=i128(5), to_muxed_id=memo)
+    token(["transfer", A, B, ASSET], body, "transfer", **MOVED, **cells, amount=5)
 for body in (vec(i128(5), u32(99)), struct(amount=i128(5), live_until_ledger=u32(99))):
     token(["approve", A, B, ASSET], body, "transfer", **MOVED, amount=5, live_until_ledger=99)
 token(["set_admin", A, ASSET], B, "transfer", **MOVED)
@@ -222,7 +225,22 @@ token(["set_authorized", A, B, ASSET], boolean(True), "transfer", to_address=BOB
 token(["burn", B], i128(5), "supply", counterparty=BOB, amount=5)
 for name in ("mint", "clawback"):
     token([name, A, B, ASSET], i128(5), "supply", counterparty=BOB, amount=5)
-    token([name, B, ASSET], struct(amount=i128(5), to_muxed_id=u64(1)), "supply", counterparty=BOB, amount=5)
+    body = struct(amount=i128(5), to_muxed_id=u64(1))
+    token([name, B, ASSET], body, "supply", counterparty=BOB, amount=5, **NUMBERED)
+
+
+def movement(topics, body=None, role="token", **cells):
+    case("token_transfers", role, topics, body or i128(5), row("transfer", topics[0], amount=5, **cells))
+
+
+movement(["transfer", A, B, ASSET], **MOVED, asset="native")
+movement(["transfer", A, B, u32(1), u32(2)], struct(amount=i128(5), to_muxed_id=u64(1)), **MOVED, **NUMBERED)
+movement(["mint", A, B], to_address=BOB)
+movement(["mint", B, ASSET], to_address=BOB, asset="native")
+movement(["clawback", A, B], from_address=BOB)
+movement(["clawback", B], from_address=BOB)
+movement(["burn", B], from_address=BOB)
+movement(["fee", B], role="fee", from_address=BOB, asset="native")
 
 
 @pytest.mark.parametrize(("source", "role", "topics", "body", "rows"), CASES)

@@ -51,7 +51,7 @@ def read(plugin):
         (
             "[string('a'), u32('b')]",
             vec(string(b"'\"\xc3\xa9\0\xff"), ONE),
-            [{"a": "'\"é\ufffd\ufffd", "b": "1"}],
+            [{"a": "'\"é\U0010ff00\U0010ffff", "b": "1"}],
         ),
         ("[joined(string('a'))]", vec(string("é"), string("x"), string("ü")), [{"a": "é,x,ü"}]),
         ("{'a': {'b': [u32, u32('c')]}}", struct(a=struct(b=vec(ONE, TWO)), z=VOID), [{"c": "2"}]),

@@ -8,7 +8,8 @@ from stellar_sdk import scval, xdr
 from decoders.harness import POOL, decode, decode_group, is_recognized, named, raw, run
 from fixtures.operations import Call
 from fixtures.values import ALICE, VOID, address, binary, i128, string, struct, symbol, u32, vec
-from stellar_completeness.decoders.catalogue import fingerprint, load_catalogue
+from stellar_completeness.decoders.catalogue import load_catalogue
+from stellar_completeness.decoders.fingerprint import fingerprint
 from stellar_completeness.errors import UserError
 
 COLUMNS = {
@@ -44,7 +45,7 @@ def test_function_is_given_python_values_and_the_xdr(function):
 def test_functions_rows_are_numbered_and_written_by_column_type(function):
     function('[Row("r", t="a\\0", i=-1, w=2**256 - 1, b=False), Row("r", a=["x", 2], j={"k": [None]})]')
     assert decode("s", "contract", [], VOID) == [
-        {"kind": "r", "t": "a\ufffd", "i": "-1", "w": str(2**256 - 1), "b": "false"},
+        {"kind": "r", "t": "a\U0010ff00", "i": "-1", "w": str(2**256 - 1), "b": "false"},
         {"kind": "r", "item": 1, "a": "x,2", "j": '{"k":[null]}'},
     ]
 
@@ -149,7 +150,10 @@ def declared(*declarations, options=""):
         (declared("event(u32('a b'), rows='r')"), "'a b' cannot name a row kind or column"),
         (declared("event(u32('tx_hash'), rows='r')"), "cannot have a column tx_hash"),
         (declared("event(u32('a'), body=u32('a'), rows='r')"), "column a is filled twice"),
-        (declared("event(u32('a'), rows='r')", "event(address('a'), rows='r')"), "as both integer and text"),
+        (
+            declared("event(u32('a'), rows='r')", "event(address('a'), rows='r')"),
+            "as both integer and address",
+        ),
         (declared("event('e', rows='announcement')"), "reserved"),
         (declared("event('e', rows='r', record='r')"), "only one of"),
         (declared("event('e', rows='r', constants={'a': 1})"), "constants"),
@@ -199,6 +203,7 @@ def test_entry_point_is_found_and_recognition_loads_without_numba_or_the_sdk(tmp
     script = (
         "import sys, stellar_completeness.decoders.recognition;"
         "from stellar_completeness.decoders.catalogue import *;"
+        "from stellar_completeness.decoders.fingerprint import *;"
         "print('mine' in load_catalogue(), {'numba', 'stellar_sdk'} & sys.modules.keys(), fingerprint())"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

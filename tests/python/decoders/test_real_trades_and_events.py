@@ -3,7 +3,7 @@
 import csv
 import gzip
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -60,26 +60,6 @@ def events_of(events, contract_id):
     return [
         (event["topics_xdr"], event["data_xdr"]) for event in events if event["contract_id"] == contract_id
     ]
-
-
-def test_sdex_trades_of_the_real_run_equal_the_expected_file(lake, realdata):
-    transactions = [row for row in lake["transactions"].to_pylist() if row["is_successful"]]
-    columns = ([row[column] for row in transactions] for column in ("envelope_xdr", "result_xdr"))
-    split = run("split_operations", ["trades"] * len(transactions), *columns)
-    places = [(tx, operation) for tx, found in zip(transactions, split, strict=True) for operation in found]
-    decoded = run("decode_trades", [operation["result_xdr"] for _, operation in places])
-    compared = ("base_asset", "quote_asset", "base_amount", "quote_amount", "maker")
-    ours = Counter(
-        (tx["tx_hash"].hex(), operation["op_index"] * 1024 + trade.get("item", 0), *map(trade.get, compared))
-        for (tx, operation), rows in zip(places, decoded, strict=True)
-        for trade in named("sdex", rows)
-    )
-    with (realdata / "expected/sdex-run/trades.csv").open() as file:
-        expected = Counter(
-            (row["tx_hash"], int(row["op_index"]), *map(row.get, compared)) for row in csv.DictReader(file)
-        )
-    assert ours.total() == 1153
-    assert ours == expected
 
 
 def test_aquarius_trades_of_the_real_run_match_the_transfers_beside_them(operations):

@@ -20,7 +20,7 @@ TRADE, AMOUNTS = [symbol("trade"), A, A, A], vec(i128(1), i128(2), i128(3))
 
 def specific(topics, body):
     claims = recognize(topics, body)
-    return [(row["source"], row["role"]) for row in claims if row["suggests_child"] and not row["is_shared"]]
+    return [(row["source"], row["role"]) for row in claims if row["is_named"] and not row["is_shared"]]
 
 
 def test_value_types_are_those_of_the_sdk():
@@ -54,13 +54,12 @@ def test_first_row_describes_the_shape_in_printable_text():
 def test_shape_with_nulls_or_types_from_the_future_is_described():
     rows = run("recognize_shapes", [None, "15,99"], [None, b"\0"], [None, None], [None, 99])
     assert rows[1][0]["description"] == "(symbol '', type 99) -> type 99"
-    assert [[claim["source"] for claim in claims] for claims in rows] == [[None, "contract_events"]] * 2
+    assert not any(claim["is_named"] for claims in rows for claim in claims)
 
 
-def test_only_a_childs_shape_that_one_protocol_declares_is_specific():
+def test_only_a_shape_that_one_protocol_declares_is_specific():
     assert specific(TRADE, AMOUNTS) == [("aquarius", "pool")]
     assert specific([symbol("transfer"), A, A], i128(1)) == []
-    assert specific([string("SoroswapFactory"), symbol("new_pair")], struct()) == []
     assert specific([symbol("claim"), A], i128(1)) == []  # Blend's backstop emits it too
 
 
@@ -164,7 +163,7 @@ def test_corrupted_results_and_calls_are_problems_exactly_when_the_sdk_refuses_t
     chance = random.Random(FUZZ_SEED)
     count, result = FUZZ_INPUTS // 20, raw(Trade([Atom(1, 2), Atom(3, 4, kind="v0")]).result())
     results = [corrupted(result, chance) for _ in range(count)]
-    refused = [any(row["problem"] for row in rows) for rows in run("decode_trades", results)]
+    refused = [any(row["problem"] for row in rows) for rows in run("decode_trades", [""] * count, results)]
     assert refused == [not is_valid(xdr.OperationResult, data) for data in results]
 
     body = raw(Call(POOL, args=[AMOUNTS], auth=[Invocation(POOL, "run", [A])]).body())

@@ -44,10 +44,20 @@ def test_every_name_of_every_declaration_has_a_case(name):
     shapes = [(role, shape_of(*event)) for owner, role, *event in tested if owner == name]
     reached = {(source.route(role, shape), text) for role, shape in shapes for text in (None, *shape.names)}
 
+    # Each source of events ends in what it is given unasked: the upgrade, and perhaps a catch-all.
+    unasked = (source.reads == "events") + source.ignores_other_events
     declared = {
         (position, text)
-        for position, declaration in enumerate(source.declarations)
+        for position, declaration in enumerate(source.declarations[: len(source.declarations) - unasked])
         for text in (None, *names_of(declaration))
     }
 
     assert declared - reached == set()
+
+
+@pytest.mark.parametrize("name", [name for name, source in catalogue().items() if source.reads == "events"])
+def test_an_upgrade_of_the_contract_is_recognised_and_gives_no_row(name):
+    upgrade = [symbol("executable_update"), vec(symbol("Wasm")), vec(symbol("Wasm"))], vec()
+    for role in catalogue()[name].roles:
+        assert is_recognized(name, role, *upgrade)
+        assert name == "contract_events" or decode_operation(name, role, [upgrade]) == []

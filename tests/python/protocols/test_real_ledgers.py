@@ -61,13 +61,14 @@ def rows(lake, owned):
 
 def call_and_keys(lake, contract, tx_hash):
     [transaction] = (row for row in lake["transactions"] if row["tx_hash"] == tx_hash)
-    [[call]] = run("split_operations", ["calls"], [transaction["envelope_xdr"]], [transaction["result_xdr"]])
+    envelope = xdr.TransactionEnvelope.from_xdr_bytes(transaction["envelope_xdr"])
+    [call] = (envelope.v1 or envelope.fee_bump.tx.inner_tx.v1).tx.operations
     keys = (
         row
         for row in lake["contract_data_keys"]
         if (row["tx_hash"], row["contract_id"]) == (tx_hash, contract)
     )
-    return call["body_xdr"], [row["key_xdr"] for row in keys]
+    return call.body.to_xdr_bytes(), [row["key_xdr"] for row in keys]
 
 
 def test_every_event_of_an_owned_contract_is_recognised(owned):

@@ -11,11 +11,10 @@ from stellar_completeness.chain.text import lossless
 from stellar_completeness.decoders.ledger import writing
 from stellar_completeness.decoders.ledger.rows import Makers
 from stellar_completeness.decoders.ledger.values import ABSENT, Numbers, Values, resolved
-from stellar_completeness.xdr.buffers import Bytes, Flags, binary_parts, list_array, number_array, room
+from stellar_completeness.xdr.buffers import Bytes, Flags, binary_parts, list_array, number_array
 from stellar_completeness.xdr.jit import jit
 from stellar_completeness.xdr.schema import Blob, Fixed, Named, enum_values
-from stellar_completeness.xdr.sha256 import MAX_PADDING, hash_messages, pad_message
-from stellar_completeness.xdr.words import copy_bytes
+from stellar_completeness.xdr.sha256 import HASH_SIZE, hash_bytes
 
 Render = Callable[[Values], pa.Array]
 # For each column, its rendering and its paths.
@@ -108,18 +107,15 @@ def digest(values: Values) -> Values:
     """The SHA-256 of each value's XDR."""
     at, ends = values.at[values.is_present], values.ends()[values.is_present]
     digests = np.empty(32 * len(at), np.uint8)
-    messages = room(int((ends - at).sum()) + MAX_PADDING * len(at))
-    _hash(values.data, at, ends, messages, np.zeros(len(at) + 1, np.int64), digests)
+    _hash(values.data, at, ends, digests)
     digests.flags.writeable = False
     return Values(digests, "Hash", np.where(values.is_present, 32 * values.is_present.cumsum() - 32, ABSENT))
 
 
 @jit
-def _hash(data: Bytes, at: Numbers, ends: Numbers, messages: Bytes, offsets: Numbers, digests: Bytes) -> None:
+def _hash(data: Bytes, at: Numbers, ends: Numbers, digests: Bytes) -> None:
     for row, start in enumerate(at):
-        used = copy_bytes(data, start, ends[row] - start, messages, offsets[row])
-        offsets[row + 1] = pad_message(messages, offsets[row], used)
-    hash_messages(messages, offsets, len(at), digests)
+        hash_bytes(data, start, ends[row] - start, digests, HASH_SIZE * row)
 
 
 def named(enum: str, prefix: str = "") -> Render:

@@ -19,7 +19,7 @@ STAKE, STAKED = (
 )
 
 HI = "AAAADwAAAAJoaQAA"
-RAW = {"topic_0": HI, "topics": HI, "value": "AAAAAQ=="}
+RAW = {"topic_0": HI, "topics": HI, "topics_xdr": "AAAAEAAAAAEAAAABAAAADwAAAAJoaQAA", "value": "AAAAAQ=="}
 RAW |= {"topic_0_json": '"hi"', "topics_json": '["hi"]', "value_json": "null"}
 
 

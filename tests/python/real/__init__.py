@@ -1,0 +1,1 @@
+"""What real indexers wrote for real ledgers."""
