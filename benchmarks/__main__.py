@@ -10,15 +10,17 @@ import click
 
 from benchmarks.bench import Bench
 from benchmarks.jobs import (
-    building,
     continuity,
     decoding,
     extraction,
+    from_files,
     growth,
     loading,
+    other_commands,
     postgres_engine,
     reading,
     served_rows,
+    starting,
     verifying,
 )
 from benchmarks.measure import Failed, Skipped
@@ -27,21 +29,29 @@ from benchmarks.rows import COMPARISON_COLUMNS, TIMING_COLUMNS, Row, heading, no
 Job = Callable[[Bench], Iterator[Row]]
 
 COMPARISONS: dict[str, Job] = {
-    "extract": extraction.extract,
-    "udf": decoding.udf_against_sdk,
-    "load": loading.load_against_go,
+    "files": from_files.against_go,
+    "release": from_files.against_release,
+    "real": from_files.against_zstd,
+    "bucket": from_files.from_a_bucket,
     "duckdb": verifying.duckdb_against_go,
-    "hash-proof": verifying.hash_proof,
-    "growth": growth.growth,
-    "rerun": verifying.rerun,
-    "make-build": building.make_build,
-    "continuity": continuity.continuity,
     "clickhouse": verifying.clickhouse_against_go,
     "served-rows": served_rows.served_rows,
+    "horizon": from_files.horizon,
+    "continuity": continuity.continuity,
+    "start-up": starting.start_up,
+    "follow": starting.follow,
+    "growth": growth.growth,
+    "cores": from_files.serial_share,
+    "extract": extraction.extract,
+    "load": loading.load_against_go,
 }
 TIMINGS: dict[str, Job] = {
-    "decoders": decoding.decoder_families,
+    "first-run": starting.first_run,
+    "later-run": other_commands.later_run,
+    "served-files": other_commands.served_files,
     "postgres": postgres_engine.postgres_engine,
+    "decoders": decoding.decoder_families,
+    "init-and-repair": other_commands.init_and_repair,
     "reading": reading.reading,
 }
 COUNT = click.IntRange(min=1)
@@ -54,8 +64,8 @@ LEDGERS = click.IntRange(min=100)
     "--skip", multiple=True, type=click.Choice([*COMPARISONS, *TIMINGS]), help="A job to leave out."
 )
 @click.option("--seed", default=2, help="Seed of the workloads. Tune on another.")
-@click.option("--small", type=LEDGERS, default=2_000, help="Ledgers in the small workload.")
-@click.option("--large", type=LEDGERS, default=20_000, help="Ledgers in the large workload.")
+@click.option("--small", type=LEDGERS, default=4_000, help="Ledgers in the small workload.")
+@click.option("--large", type=LEDGERS, default=40_000, help="Ledgers in the large workload.")
 @click.option("--sample", type=LEDGERS, default=200, help="Ledgers for the decoders and the Postgres engine.")
 @click.option("--headers", type=LEDGERS, default=65_000_000, help="Ledgers in the headers-only chain.")
 @click.option(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.measure import Command, Timing, run
-from benchmarks.workload.empty_tables import add_empty_tables
 from benchmarks.workload.generate import Workload, workload
 
 PROGRAM = Path(sys.executable).with_name("stellar-completeness")
@@ -37,9 +36,7 @@ class Bench:
         return self.scratch / "work"
 
     def workload(self, ledgers: int, mix: str = "busy") -> Workload:
-        made = workload(self.cache, mix, ledgers, self.seed)
-        add_empty_tables(made.served)
-        return made
+        return workload(self.cache, mix, ledgers, self.seed)
 
     def both_workloads(self) -> tuple[Workload, Workload]:
         return self.workload(self.small), self.workload(self.large)
@@ -67,6 +64,10 @@ class Bench:
     def load(self, made: Workload) -> Timing:
         self._lakes[made] = self.fresh(f"lake-{made.ledger_count}")
         return self.product("load", made.galexie, "--lake", self._lakes[made])
+
+    def forget_lakes(self) -> None:
+        while self._lakes:
+            shutil.rmtree(self._lakes.popitem()[1])
 
     def own_lake(self, made: Workload) -> Path:
         if made not in self._lakes:

@@ -14,7 +14,6 @@ class Family:
 
 
 TOPICS = "list_transform(topics_xdr, lambda topic: from_base64(topic))"
-APPLIED = "tx_hash in (select tx_hash from transactions where successful = 1)"
 TRADE = "trade", "base_amount", ("base_asset", "quote_asset")
 
 
@@ -35,16 +34,6 @@ def _groups(source: str, condition: str) -> str:
 
 
 FAMILIES = {
-    "sdex": Family(
-        "busy",
-        "decode_trades",
-        f"""select from_base64(result_xdr) as result_xdr
-        from operation_results join operations using (tx_hash, op_index)
-        where {APPLIED} and regexp_matches(op_type, 'Offer|Path')""",
-        "trade",
-        "base_amount",
-        ("base_asset", "quote_asset", "maker"),
-    ),
     "sep41_transfers": Family(
         "busy",
         "decode_events",

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,15 @@ class Timing:
     cpu_seconds: float | None = None
     peak_bytes: float | None = None
     output: str = ""
+
+    def __add__(self, later: "Timing") -> "Timing":
+        peak = max(self.peak_bytes or 0, later.peak_bytes or 0)
+        return Timing(self.seconds + later.seconds, self.cpu.seconds + later.cpu.seconds, peak, later.output)
+
+    @property
+    def cpu(self) -> "Timing":
+        assert self.cpu_seconds is not None
+        return Timing(self.cpu_seconds)
 
     @property
     def printed(self) -> dict[str, Any]:
@@ -69,6 +79,13 @@ def median(repeats: int, measure: Callable[[], Timing]) -> Timing:
 def require_same(peer: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
     if ours != theirs:
         raise Failed(f"{peer} disagrees: it counts {theirs}, and we count {ours}.")
+
+
+def test_module(name: str) -> Any:
+    """One of the test suite's servers or fixtures."""
+    if (folder := str(REPOSITORY / "tests" / "python")) not in sys.path:
+        sys.path.append(folder)
+    return import_module(name)
 
 
 def python_module(name: str) -> Command:

@@ -40,9 +40,9 @@ def at_most(job: str, ours: Timing, against: str, theirs: Timing, target: float)
 def grows(job: str, large: Timing, small: Timing, factor: float) -> Row:
     assert large.peak_bytes and small.peak_bytes
     time, memory = large.seconds / small.seconds, large.peak_bytes / small.peak_bytes
-    is_met = time <= 1.1 * factor and memory <= 1.5 and large.peak_bytes < 4 * GIGABYTE
+    is_met = time <= 1.1 * factor and memory <= 1.5 and large.peak_bytes < 2 * GIGABYTE
     ratio = f"{time:.2f}x the time, {memory:.2f}x the memory"
-    target = f"at most {1.1 * factor:.3g}x and 1.5x; under 4 GB"
+    target = f"at most {1.1 * factor:.3g}x and 1.5x; under 2 GB"
     return Row([job, _shown(large), "the small run", _shown(small), ratio, target, _met(is_met)])
 
 

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.measure import REPOSITORY, Skipped
+from benchmarks.measure import Skipped, test_module
 from benchmarks.workload.lake_schema import SORT_KEYS
 from stellar_completeness.engines.hosting import Hosting
 
@@ -48,8 +46,7 @@ POSTGRES_TEXT = {"binary": r"'\x' || hex({0})", "list": "'{{' || array_to_string
 def _test_servers(name: str, driver: str) -> Any:
     if find_spec(driver) is None:
         raise Skipped(f"`{driver}` is not installed")
-    sys.path.append(str(REPOSITORY / "tests" / "python"))
-    return import_module(f"servers.{name}")
+    return test_module(f"servers.{name}")
 
 
 @contextmanager

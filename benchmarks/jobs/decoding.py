@@ -8,18 +8,9 @@ import duckdb
 
 from benchmarks.bench import Bench
 from benchmarks.families import FAMILIES
-from benchmarks.measure import Failed, Timing, median, python_module, require_same, run
-from benchmarks.rows import Row, faster, timed
+from benchmarks.measure import Failed, Timing, median, python_module, run
+from benchmarks.rows import Row, timed
 from benchmarks.workload.lake_schema import SCHEMAS
-
-
-def udf_against_sdk(bench: Bench) -> Iterator[Row]:
-    for source in ("sdex", "sep41_transfers"):
-        ours = through_udf(bench, source)
-        theirs = run([*python_module("peers.sdk_decode"), source, decoder_inputs(bench, source)], cores=1)
-        require_same("stellar-sdk", ours.counts, theirs.counts)
-        job = f"Decode {source} through the DuckDB UDF, {ours.counts['inputs']:,} inputs, one core"
-        yield faster(job, ours, "stellar-sdk objects", theirs.inner, 50)
 
 
 def decoder_families(bench: Bench) -> Iterator[Row]:

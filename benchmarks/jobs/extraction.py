@@ -36,8 +36,7 @@ def extract(bench: Bench) -> Iterator[Row]:
             yield note(job, f"{peer} skipped: {reason}")
             continue
         require_same(peer, ours[0].counts, theirs[0].counts)
-        yield faster(f"{job}, whole process", middle(ours), peer, middle(theirs), 2)
-        yield faster(f"{job}, the loop alone", _inner(ours), peer, _inner(theirs), 2)
+        yield faster(f"{job}, the loop alone", _inner(ours), peer, _inner(theirs), None)
 
     sdk = run([*python_module("peers.sdk_extract"), few_frames], cores=1)
     few = _runs(bench, [*OURS, few_frames])

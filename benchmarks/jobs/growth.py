@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from benchmarks.bench import Bench
-from benchmarks.jobs.loading import timed_load
 from benchmarks.jobs.verifying import timed_verify
 from benchmarks.measure import Timing, median
 from benchmarks.rows import Row, grows
@@ -17,9 +16,8 @@ def growth(bench: Bench) -> Iterator[Row]:
     small, large = bench.both_workloads()
     factor = large.ledger_count / small.ledger_count
     jobs: dict[str, Callable[[Bench, Workload], Timing]] = {
-        "`load`": timed_load,
-        "`verify`, healthy": _healthy,
-        "`verify`, every served row missing": _with_nothing_served,
+        "healthy": _healthy,
+        "every served row missing": _with_nothing_served,
     }
     for job, measure in jobs.items():
         yield grows(
@@ -28,13 +26,14 @@ def growth(bench: Bench) -> Iterator[Row]:
 
 
 def _healthy(bench: Bench, made: Workload) -> Timing:
-    return timed_verify(bench, made, bench.own_lake(made), made.served)
+    return timed_verify(bench, made, made.galexie, made.served)
 
 
 def _with_nothing_served(bench: Bench, made: Workload) -> Timing:
-    lake, served = bench.own_lake(made), bench.fresh("nothing-served")
+    lake, served = made.galexie, bench.fresh("nothing-served")
     served.mkdir()
-    shutil.copy(made.served / "soroswap_pairs.parquet", served)
+    for registry in ("soroswap_pairs", "protocol_contracts"):
+        shutil.copy(made.served / f"{registry}.parquet", served)
     add_empty_tables(served)
     timing = median(
         bench.repeats_for(made), lambda: bench.verify(made, lake, ["--served", served], exit_status=1)

@@ -1,7 +1,6 @@
 """`explain`, `report` and `serve`, on a verdict with no finding and on one with very many."""
 
 import json
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -9,9 +8,8 @@ from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-import pyarrow.parquet as pq
-
 from benchmarks.bench import PROGRAM, Bench
+from benchmarks.jobs.other_commands import half_served
 from benchmarks.measure import Timing, median, require_same
 from benchmarks.rows import Row, timed
 from benchmarks.verdicts import verdict_counts
@@ -24,16 +22,12 @@ REQUESTS = 9
 def reading(bench: Bench) -> Iterator[Row]:
     few, many = bench.workload(bench.sample), bench.workload(bench.small)
     yield from _read(bench, few, few.served, exit_status=0)
-
-    served = Path(shutil.copytree(many.served, bench.fresh("half-served")))
-    trades = pq.read_table(served / "trades.parquet")
-    pq.write_table(trades.take(list(range(0, len(trades), 2))), served / "trades.parquet")
-    yield from _read(bench, many, served, exit_status=1)
+    yield from _read(bench, many, half_served(bench, many)[0], exit_status=1)
 
 
 def _read(bench: Bench, made: Workload, served: Path, exit_status: int) -> Iterator[Row]:
     every_row = ["--served", str(served), "--detail-ledgers", str(made.ledger_count)]
-    findings = verdict_counts(bench.verify(made, bench.own_lake(made), every_row, exit_status))["findings"]
+    findings = verdict_counts(bench.verify(made, made.galexie, every_row, exit_status))["findings"]
     given = f"{made.ledger_count:,} ledgers, {findings:,} findings"
     workdir, page = ("--workdir", bench.workdir), bench.scratch / "report.html"
 

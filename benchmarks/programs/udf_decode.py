@@ -14,7 +14,7 @@ import duckdb
 from benchmarks.families import FAMILIES
 from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE, load_catalogue
 from stellar_completeness.engines.duckdb_plugin import register_udfs
-from stellar_completeness.engines.duckdb_store import NO_DOWNLOADS
+from stellar_completeness.engines.duckdb_text import NO_DOWNLOADS
 
 
 def main(source: str, file: str) -> None:

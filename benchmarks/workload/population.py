@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from stellar_sdk import StrKey
+from stellar_sdk import Asset, Network, StrKey
 
 from benchmarks.workload.templates import Integers, Matrix, Xdr, opaque, pack
 
@@ -15,6 +15,7 @@ CURATED_CONTRACTS = (
     Path(__file__).parents[2] / "python_udfs/stellar_completeness/decoders/curated_contracts.csv"
 )
 NATIVE, SHORT_CODE, LONG_CODE = 0, 1, 2
+WATCHED_TOKENS = 39
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,15 @@ class Assets:
 def curated(source: str, role: str) -> Keys:
     with CURATED_CONTRACTS.open() as file:
         ids = [r["contract_id"] for r in csv.DictReader(file) if (r["source"], r["role"]) == (source, role)]
-    raw = np.frombuffer(b"".join(map(StrKey.decode_contract, sorted(ids))), np.uint8)
+    return _contracts(sorted(ids))
+
+
+def _contracts_of(assets: list[Asset]) -> Keys:
+    return _contracts([asset.contract_id(Network.PUBLIC_NETWORK_PASSPHRASE) for asset in assets])
+
+
+def _contracts(ids: list[str]) -> Keys:
+    raw = np.frombuffer(b"".join(map(StrKey.decode_contract, ids)), np.uint8)
     return Keys.of(raw.reshape(-1, 32), StrKey.encode_contract)
 
 
@@ -59,32 +68,30 @@ class Population:
         self.soroswap_router = curated("soroswap-router", "router")
         self.aquarius_pools = curated("aquarius", "pool")
         self.phoenix_pools = curated("phoenix", "pool")
-        self.watched_tokens = curated("sep41_transfers", "token")
-        native_contract = Keys.of(self.noise(1, 32), StrKey.encode_contract)
+        native_contract = _contracts_of([Asset.native()])
         self.assets = {
             NATIVE: Assets(
                 pack(1, 0), pa.array(["native"]), pack(1, (14, opaque(b"native"))), native_contract
             ),
-            SHORT_CODE: self._issue(SHORT_CODE, letters=4, watched=self.watched_tokens.raw),
-            LONG_CODE: self._issue(LONG_CODE, letters=7, watched=self.watched_tokens.raw[:0]),
+            SHORT_CODE: self._issue(SHORT_CODE, letters=4),
+            LONG_CODE: self._issue(LONG_CODE, letters=7),
         }
+        # The most used assets are the tokens that the indexer watches.
+        self.watched_tokens = self.assets[SHORT_CODE].contract.take(np.arange(WATCHED_TOKENS))
 
     def noise(self, rows: int, width: int) -> Matrix:
         return np.frombuffer(self.random.bytes(rows * width), np.uint8).reshape(rows, width)
 
-    def _issue(self, asset_type: int, letters: int, watched: Matrix, count: int = 1_000) -> Assets:
+    def _issue(self, asset_type: int, letters: int, count: int = 1_000) -> Assets:
         codes = self.random.integers(ord("A"), ord("Z") + 1, (count, letters), np.uint8)
         issuers = self.accounts.take(self.random.integers(0, len(self.accounts.raw), count))
         names = [f"{c.tobytes().decode()}:{i}" for c, i in zip(codes, issuers.text.to_pylist(), strict=True)]
         topics = np.frombuffer("".join(names).encode(), np.uint8).reshape(count, -1)
-        contracts = self.noise(count, 32).copy()
-        # The most used assets are the tokens that the indexer watches.
-        contracts[: len(watched)] = watched
         return Assets(
             xdr=pack(count, (asset_type, codes, bytes((4, 12)[asset_type - 1] - letters), 0, issuers.raw)),
             text=pa.array([name.replace(":", "-") for name in names]),
             topic=pack(count, (14, opaque(topics))),
-            contract=Keys.of(contracts, StrKey.encode_contract),
+            contract=_contracts_of([Asset(*name.split(":")) for name in names]),
         )
 
 

@@ -83,3 +83,8 @@ def soroswap_pairs(population: Population) -> pa.Table:
     pairs = population.soroswap_pairs.text
     first, second = (population.assets[kind].contract.text[: len(pairs)] for kind in (SHORT_CODE, LONG_CODE))
     return pa.table({"pair_strkey": pairs, "token0_strkey": first, "token1_strkey": second})
+
+
+def registry(tokens: pa.Array) -> pa.Table:
+    sources = [source for source in ("sep41_transfers", "sep41_supply") for _ in tokens]
+    return pa.table({"source": sources, "contract_id": pa.concat_arrays([tokens, tokens])})
