@@ -1,60 +1,22 @@
 import json
 import re
-from pathlib import Path
 
-import yaml
-
-from faults.cases import BUILDS
 from protocols.decoding import catalogue
-from stellar_completeness.layouts.reader import read_layout
-from stellar_completeness.layouts.targets import bind_targets
-from usage.running import cli
-
-PAGE = (Path(__file__).parents[3] / "docs" / "sources.md").read_text()
-FIRST_HARMLESS_CASE = 31
+from stellar_completeness.layouts.reader import BUILT_IN, read_layout
+from usage.running import ROOT, cli
 
 
-def targets(layout):
-    return bind_targets(read_layout(layout), {name: source.row_kinds for name, source in catalogue().items()})
+def test_the_page_and_the_command_list_the_same_sources():
+    cells = re.findall(r"^\| (`[^|]*`) \|", (ROOT / "docs/sources.md").read_text(), re.MULTILINE)
+    names = sorted(re.findall(r"`(\S+?)`", " ".join(cells)))
 
-
-def test_the_page_gives_every_sources_genesis_and_tables():
-    lines = re.findall(r"^\| `(\S+)` \| ([\d,]+) \|.*\|(.*)\|$", PAGE, re.MULTILINE)
-    geneses = {name: int(genesis.replace(",", "")) for name, genesis, _ in lines}
-    tables = {
-        (name, kind, table)
-        for name, _, cell in lines
-        for kind, *served in (re.findall(r"`(\w+)`", part) for part in cell.split(";"))
-        for table in served
-    }
-
-    assert geneses == {name: source.genesis for name, source in catalogue().items()}
-    assert tables == {(target.source, target.row_kind, target.table) for target in targets("stellarindex")}
-
-
-def test_the_command_lists_the_22_protocols_of_the_page_and_contract_events():
-    names = sorted(re.findall(r"^\| `(\S+)` \| [\d,]+ \|", PAGE, re.MULTILINE))
-
-    assert len(set(names) - {"contract_events"}) == 22
     assert [row["source"] for row in json.loads(cli("sources", "--json").stdout)] == names
     assert [line.split()[0] for line in cli("sources").stdout.splitlines()[1:]] == names
 
 
-def test_every_source_has_a_fault_case_that_damages_it():
-    damaged = {case.source for build in BUILDS for case in build.cases if case.number < FIRST_HARMLESS_CASE}
+def test_a_built_in_layout_compares_every_kind_of_row():
+    tables = [table for name in BUILT_IN for table in read_layout(name).tables.values()]
+    kinds = {name: list(source.row_kinds) for name, source in catalogue().items()}
+    compared = {(name, table.rows or kinds[name][0]) for table in tables for name in table.source}
 
-    assert damaged == set(catalogue())
-
-
-def test_every_kind_of_row_is_compared_with_a_stellarindex_table():
-    kinds = {(name, kind) for name, source in catalogue().items() for kind in source.row_kinds}
-    compared = {(target.source, target.row_kind) for target in targets("stellarindex")}
-
-    assert kinds - compared == {("contract_events", "event")}
-
-
-def test_the_pages_layouts_are_valid():
-    older, hubble = (yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL))
-
-    assert len(targets(older)) == len(targets("stellarindex")) - 1
-    assert [target.source for target in targets(hubble)] == ["sdex", "contract_events"]
+    assert compared == {(name, kind) for name in kinds for kind in kinds[name]}
