@@ -3,6 +3,7 @@
     {% do start_model() %}
     {% do require_whole_run() %}
     {% do stop('A run with look_at lists rows, and publishes nothing. Select only the models that it needs.') if plan().look_at %}
+    {% do refuse_newer_history() %}
     {% do store_compiled_sql() if model.name == 'snapshot_history' %}
     {% if load_cached_relation(this) is none %}
         {% do create_lasting_table(this, sql) %}
@@ -16,13 +17,19 @@
 
 {% macro history_format_version() %}{{ return(2) }}{% endmacro %}
 
+{# Every run writes snapshots, so they speak for all of the history, before any of it is added to. #}
+{% macro refuse_newer_history() %}
+    {% set snapshots = earlier('snapshot_history') if not run_state().get('is_history_known') %}
+    {% set newest = run_query('select max(format_version) from ' ~ snapshots)[0][0] if snapshots %}
+    {% if newest and newest > history_format_version() %}
+        {% do stop(snapshots ~ ' has history format ' ~ newest ~ ', from a newer release. Upgrade stellar-completeness.') %}
+    {% endif %}
+    {% do run_state().update({'is_history_known': true}) %}
+{% endmacro %}
+
 {# A later format only adds columns, at the end. In earlier rows they are null. #}
 {% macro migrate(added_columns) %}
-    {% set newest = run_query('select max(format_version) from ' ~ this)[0][0] %}
-    {% if newest and newest > history_format_version() %}
-        {% do stop(this ~ ' has history format ' ~ newest ~ ', from a newer release. Upgrade stellar-completeness.') %}
-    {% endif %}
-    {% set held = columns_of(this) if added_columns and newest != history_format_version() else added_columns %}
+    {% set held = columns_of(this) if added_columns else [] %}
     {% for name, type in added_columns.items() if name not in held %}
         {% do write_sql('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ ('Nullable(' ~ type ~ ')' if target.type == 'clickhouse' else type)) %}
     {% endfor %}

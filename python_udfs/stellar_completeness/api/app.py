@@ -17,14 +17,15 @@ from starlette.routing import Route
 from stellar_completeness.api.coverage import coverage
 from stellar_completeness.api.findings import findings_page
 from stellar_completeness.api.metrics import Metrics
-from stellar_completeness.errors import UserError
-from stellar_completeness.report.page import render, render_waiting
+from stellar_completeness.errors import UserError, cause_of
+from stellar_completeness.report.page import render, render_notice
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
 
 # StellarIndex's envelope always has these, and its coverage route never sets them.
 UNUSED_FLAGS = ("reduced_redundancy", "triangulated", "divergence_warning", "divergence_checked")
 HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+WAITING = "The report appears here once `stellar-completeness verify` has finished."
 
 
 def make_app(location: Location, allowed_hosts: Sequence[str]) -> Starlette:
@@ -34,8 +35,7 @@ def make_app(location: Location, allowed_hosts: Sequence[str]) -> Starlette:
 
     def get_findings(request: Request) -> Response:
         results = Results(location)
-        page, cursor = findings_page(results, request.query_params)
-        return _enveloped(results, data=page, pagination={"next": cursor})
+        return _enveloped(results, **findings_page(results, request.query_params))
 
     def get_metrics(request: Request) -> Response:
         body = generate_latest(Metrics(Results(location)))
@@ -43,7 +43,8 @@ def make_app(location: Location, allowed_hosts: Sequence[str]) -> Starlette:
 
     def get_report(request: Request) -> Response:
         results = Results(location)
-        return HTMLResponse(render(results) if results.sources else render_waiting(), headers=HEADERS)
+        page = render(results) if results.sources else render_notice("No verdict yet", WAITING)
+        return HTMLResponse(page, headers=HEADERS)
 
     return Starlette(
         routes=[
@@ -53,7 +54,7 @@ def make_app(location: Location, allowed_hosts: Sequence[str]) -> Starlette:
             Route("/metrics", get_metrics),
         ],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts, www_redirect=False)],
-        exception_handlers=dict.fromkeys((HTTPException, UserError, OSError), _problem),
+        exception_handlers=dict.fromkeys((HTTPException, UserError, OSError, Exception), _problem),
     )
 
 
@@ -65,10 +66,13 @@ def _enveloped(results: Results, **members: Any) -> Response:
 
 
 def _problem(request: Request, error: Exception) -> Response:
-    """An RFC 9457 problem. Whatever is no fault of the request is a store that cannot be read."""
+    """A page for a browser, and else an RFC 9457 problem. What is no fault of the request is the store's."""
     status, detail = (
-        (error.status_code, error.detail) if isinstance(error, HTTPException) else (503, str(error))
+        (error.status_code, error.detail) if isinstance(error, HTTPException) else (503, cause_of(error))
     )
+    if request.url.path == "/" or "text/html" in request.headers.get("accept", ""):
+        title = "The verdict cannot be read" if status == 503 else "This request has no answer"
+        return HTMLResponse(render_notice(title, detail), status, HEADERS)
     return Response(
         to_json({"status": status, "detail": detail}), status, HEADERS, "application/problem+json"
     )

@@ -1,6 +1,10 @@
 """The `data` of /v1/coverage, under StellarIndex's field names."""
 
+from datetime import UTC, datetime
+
 from stellar_completeness.engines.store import Row
+from stellar_completeness.results.console import LEFT_OUT
+from stellar_completeness.results.open_findings import OpenFindings
 from stellar_completeness.results.reader import Results
 
 FIELDS = (
@@ -16,7 +20,8 @@ OMITTED_IF_EMPTY = (
 )
 OWN_FIELDS = (
     *("status", "evidence", "lake_watermark_ledger", "is_full_history", "finding_count"),
-    *("accepted_finding_count", "is_passing", "has_moved_back"),
+    *("accepted_finding_count", "open_finding_count", "has_moved_back", "required_evidence"),
+    *("expected_row_count", "served_row_count", *LEFT_OUT),
 )
 BACKLOG_MEANING = (
     "Shapes of event that no decoder knows, on contracts that no source owns. "
@@ -27,8 +32,11 @@ BACKLOG_MEANING = (
 def coverage(results: Results) -> Row:
     applicable = [row for row in results.sources if row["status"] != "not_applicable"]
     judged = [row for row in applicable if _has_verdict(row)]
+    failing = OpenFindings(results).failing_sources
     return {
-        "sources": [_source(row) for row in judged],
+        "sources": [_source(row) | {"is_passing": row["source"] not in failing} for row in judged],
+        "failing_sources": sorted(failing),
+        "tip": _tip(results.run) if results.sources else None,
         "recognition": _recognition(results),
         "usd_volume_pricing": None,
         "complete_sources": sum(row["complete"] for row in judged),
@@ -54,7 +62,17 @@ def _source(row: Row) -> Row:
 
 
 def _reason(row: Row) -> Row:
-    return {"source": row["source"], "reason": row["detail"]}
+    return {"source": row["source"], "reason": row["detail"], "open_finding_count": row["open_finding_count"]}
+
+
+def _tip(run: Row) -> Row:
+    seconds = run["tip_close_time"]
+    return {
+        "ledger": run["tip_ledger"],
+        "source": run["tip_source"],
+        "settle_count": run["settle_count"],
+        "closed_at": None if seconds is None else datetime.fromtimestamp(seconds, UTC),
+    }
 
 
 def _recognition(results: Results) -> Row | None:

@@ -25,10 +25,8 @@ from stellar_completeness.runs.runner import only_run_in
 @workdir_option
 def command(out: Path, number: int | None, store: str | None, workdir: Path) -> None:
     """Write a run's settings, versions, gate and fingerprints, so that anyone can run it again."""
-    record = RunRecord.of(Results(Location(workdir, store)))
-    if number:
-        # An earlier run is read from the store itself, which a build may be holding.
-        with nullcontext() if store else only_run_in(workdir):
-            record = RunRecord.of(Results(Location(workdir, store), number))
-    out.write_text(record.model_dump_json(), encoding="utf-8")
+    # An earlier run is read from the store itself, which a build may be holding.
+    with only_run_in(workdir) if number and not store and workdir.is_dir() else nullcontext():
+        record = RunRecord.of(Results(Location(workdir, store), number))
+    out.write_text(record.text(), encoding="utf-8")
     click.echo(f"Wrote the record of run {record.run_id}, to ledger {record.tip_ledger}, to {out}.")

@@ -10,7 +10,7 @@ from stellar_completeness.commands.terminal import echo_text
 from stellar_completeness.errors import UserError
 from stellar_completeness.results.location import Location
 from stellar_completeness.results.reader import Results
-from stellar_completeness.results.run_record import RunRecord, differences
+from stellar_completeness.results.run_record import FORMAT_VERSION, RunRecord, differences
 from stellar_completeness.settings.urls import parse_url
 
 PLACES = ("lake", "served", "archive")
@@ -18,8 +18,8 @@ PLACES = ("lake", "served", "archive")
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--lake", required=True, metavar="DIR|URL", help="The lake, or your copy of it.")
-@click.option("--served", metavar="DIR|URL", help="The served tables, if the run had any.")
+@click.option("--lake", required=True, metavar="DIR|URL", help="The ledgers, or your copy of them.")
+@click.option("--served", metavar="DIR|FILE|URL", help="The served tables, if the run had any.")
 @click.option("--archive", metavar="DIR|URL", help="The history archive, if the run had one.")
 @plugin_option
 @click.option(
@@ -48,11 +48,14 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
     own: dict[str, object] = {
         "lake": _in_own_schema(lake) if server_of(lake) else lake,
         "to_ledger": recorded.tip_ledger,
+        "feeds": False,
     }
-    # The copy may be kept in another form.
-    own |= {"feeds": False, "clear_open_findings": True, "lake_format": None}
-    if recorded.settings.get("lake_format") == "ingest_log":
-        del own["lake_format"]
+    # The copy may be kept in another form. Only an ingest log has to be asked for.
+    if recorded.settings.get("lake_format") != "ingest_log":
+        own["lake_format"] = None
+    # This release has sources that an earlier one could not have judged.
+    if recorded.format_version < FORMAT_VERSION:
+        own["sources"] = recorded.settings.get("sources") or list(recorded.verdicts)
     verify(recorded.settings | places | own, workdir, full_refresh=True)
 
     repeated = RunRecord.of(Results(Location(workdir)))
@@ -63,8 +66,9 @@ def command(file: Path, plugins: tuple[str, ...], workdir: Path, **places: str |
         click.echo("Not reproduced.")
         raise SystemExit(1)
     total = sum(outcome.finding_count for outcome in recorded.verdicts.values())
+    data = "data, " if recorded.is_comparable_with(repeated) else ""
     click.echo(
-        f"Reproduced: the same {'data, ' * recorded.is_comparable_with(repeated)}{len(recorded.verdicts)} verdict(s) and {total} finding(s), "
+        f"Reproduced: the same {data}{len(recorded.verdicts)} verdict(s) and {total} finding(s), "
         f"to ledger {recorded.tip_ledger}."
     )
 

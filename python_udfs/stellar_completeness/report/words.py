@@ -29,12 +29,40 @@ EVIDENCE = {
     "hashed": "Also, the very bytes that were decoded recompute to the ledger's hash.",
     "anchored": "Also, the ledgers lead to a hash that you trust.",
 }
+LEFT_OUT = {
+    "served_left_out_count": "Served rows outside a source's filters or contracts",
+    "expected_left_out_count": "Rows of the chain that a write filter leaves out",
+    "ungated_event_count": "Events of contracts that are not watched",
+}
+# In the order in which to take them.
 ACTIONS = {
-    "reingest": "Load into the lake again",
-    "update_decoder": "Teach the decoder new events",
-    "reproject": "Rebuild the served rows",
-    "place_rows": "Give rows their ledger, or delete them",
-    "review_scope": "Check the genesis and contracts",
+    "reingest": (
+        "Put these ledgers into the lake again",
+        "Take them from a source that you trust. Where a finding names the ingest log, it is the indexer "
+        "that must ingest the ledger again.",
+    ),
+    "update_decoder": (
+        "Teach the decoder these events",
+        "Check that the indexer knows them too. This shows the first of them:",
+    ),
+    "reproject": (
+        "Rebuild the served rows",
+        "Have the indexer project these ledgers again, or apply the rows that this command writes:",
+    ),
+    "place_rows": ("Give these rows their ledger", "Or delete them, if the chain does not hold them."),
+    "review_scope": (
+        "Check the genesis, the contracts and the network",
+        "The findings say what does not fit. This lists each source's own genesis:",
+    ),
+}
+MODEL_FOLDERS = {
+    "scope": "Which ledgers and sources were checked",
+    "staging": "One batch of ledgers",
+    "facts": "What is kept of each batch",
+    "substrate": "The Ledgers claim (substrate)",
+    "recognition": "The Events claim (recognition)",
+    "projection": "The Rows claim (projection)",
+    "verdict": "The verdict",
 }
 
 
@@ -43,7 +71,9 @@ def number(value: int | str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """A longer phrase marks its noun with "(s)"."""
+    phrase = noun if "(s)" in noun else f"{noun}(s)"
+    return f"{count:,} {phrase.replace('(s)', '' if count == 1 else 's')}"
 
 
 def ledgers(first: int | None, last: int | None) -> str:
@@ -51,12 +81,17 @@ def ledgers(first: int | None, last: int | None) -> str:
     return "none named" if first is None else str(first) if first == last else f"{first} to {last}"
 
 
+def in_ledgers(first: int, last: int) -> str:
+    return "no ledger" if first > last else f"ledger{'s' * (first < last)} {ledgers(first, last)}"
+
+
 def percent(fraction: float) -> str:
     """Rounded down, so that only a whole reads as 100%."""
     return f"{int(fraction * 1000) / 10:g}%"
 
 
-def moment(time: datetime) -> str:
+def moment(time: datetime | int) -> str:
+    time = datetime.fromtimestamp(time, UTC) if isinstance(time, int) else time
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 

@@ -12,8 +12,9 @@ from stellar_completeness.engines.store import Row
 
 _SOURCE_LINE = "{:<16} {:<11} {:>10} {:>10} {:>9} {:>9}  {}"
 _FEED_LINE = "  {:<8} {:<16} {:<6} {:<7} {:>10}"
+_EXPIRED_LINE = "{source}: the acceptance of {kind} at {first_ledger}..{last_ledger} expired on {expires}."
 _PLACES = {"tx": "tx_hash", "operation": "op_index", "event": "event_index", "contract": "contract_id"}
-_WITNESSES = {
+WITNESSES = {
     "to": "as --to gives it",
     "lake": "from the lake",
     "load": "from the range that was loaded",
@@ -21,6 +22,12 @@ _WITNESSES = {
     "census": "from the ingest log",
     "cursor": "from the ingest cursor",
     "served": "from the served rows",
+}
+
+LEFT_OUT = {
+    "served_left_out_count": "served row(s) outside its filters or contracts",
+    "expected_left_out_count": "row(s) of the chain that the write filter leaves out",
+    "ungated_event_count": "event(s) of other contracts",
 }
 
 
@@ -34,11 +41,9 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
 
 
-def tip_text(run: Row) -> str:
-    settled = (
-        f", with {run['settle_count']} newer ledger(s) left to settle" if run.get("settle_count") else ""
-    )
-    return f"{run['tip_ledger']}, {_WITNESSES[run['tip_source']]}{settled}"
+def _tip_text(run: Row) -> str:
+    settled = f", with {run['settle_count']} newer ledger(s) left to settle" if run["settle_count"] else ""
+    return f"{run['tip_ledger']}, {WITNESSES[run['tip_source']]}{settled}"
 
 
 def omissions(row: Row) -> list[str]:
@@ -46,11 +51,7 @@ def omissions(row: Row) -> list[str]:
     start, found = row["projection_verified_from"], []
     if start > row["genesis_ledger"]:
         found.append(f"the rows of ledgers {row['genesis_ledger']}..{start - 1}")
-    for column, what in (
-        ("served_left_out_count", "served row(s) outside its filters or contracts"),
-        ("expected_left_out_count", "row(s) of the chain that the write filter leaves out"),
-        ("ungated_event_count", "event(s) of other contracts"),
-    ):
+    for column, what in LEFT_OUT.items():
         found += [f"{row[column]:,} {what}"] if start and row.get(column) else []
     return found
 
@@ -76,8 +77,8 @@ def _verdict(tables: dict[str, list[Row]]) -> Iterator[Iterator[str] | list[str]
     served = f"served {run['served']}" if run["served"] else "no served side"
     yield [
         f"Lake {run['lake']} ({run['network']}), {served}",
-        f"Tip {tip_text(run)}",
-        f"Read {spans['staged_count']} span(s) of ledgers, and reused {spans['reused_count']} from earlier runs"
+        f"Tip {_tip_text(run)}",
+        "Read {staged_count} span(s) of ledgers, and reused {reused_count} from earlier runs".format(**spans)
         + ("; read the served side afresh" if run["served"] else ""),
     ]
     heading = _SOURCE_LINE.format("source", "status", "genesis", "watermark", "coverage", "rows", "evidence")
@@ -119,15 +120,18 @@ def _notes(sources: list[Row], shown: list[Row], expired: list[Row]) -> Iterator
         if row["is_passing"] and row["finding_count"]:
             yield f"{name}: incomplete, but passes, since each of its findings is accepted."
         elif not row["is_passing"] and (row["complete"] if row["served"] else row["lake_complete"]):
-            yield f"{name}: FAILS, since its evidence is below the required level, {row['required_evidence']}."
+            required = row["required_evidence"]
+            yield f"{name}: FAILS, since its evidence is below the required level, {required}."
         elif not row["is_passing"] or row["detail"].endswith("was not compared."):
             yield f"{name}: {row['detail']}"
     for row in sources:
         if earlier := row["open_finding_count"] - row["finding_count"]:
-            yield f"{row['source']}: {earlier} earlier finding(s) are still open, in ledgers that this run did not check."
+            yield (
+                f"{row['source']}: {earlier} earlier finding(s) are still open, "
+                "in ledgers that this run did not check."
+            )
     for entry in expired:
-        ledgers = f"{entry['first_ledger']}..{entry['last_ledger']}"
-        yield f"{entry['source']}: the acceptance of {entry['kind']} at {ledgers} expired on {entry['expires']}."
+        yield _EXPIRED_LINE.format(**entry)
 
 
 def _group_line(rows: list[Row]) -> str:
@@ -164,15 +168,15 @@ def _feeds(feeds: list[Row]) -> Iterator[str]:
 def _hubble(rows: list[Row]) -> Iterator[str]:
     for row in sorted(rows, key=lambda row: (row["subject"] != "range", row["first_ledger"])):
         if row["subject"] == "range":
-            yield "Hubble cross-check of ledgers {first_ledger}..{last_ledger}, which is no part of the verdict:".format(
-                **row
-            )
+            ledgers = f"{row['first_ledger']}..{row['last_ledger']}"
+            yield f"Hubble cross-check of ledgers {ledgers}, which is no part of the verdict:"
             yield (
                 "  {served_trade_count} trades served, {hubble_trade_count} in Hubble; "
                 "{differing_ledger_count} ledger(s) differ."
             ).format(**row)
         else:
             yield (
-                "  {first_ledger}: served {served_trade_count} trades, sold {served_selling_stroops}, bought "
-                "{served_buying_stroops}; Hubble {hubble_trade_count}, {hubble_selling_stroops}, {hubble_buying_stroops}"
+                "  {first_ledger}: served {served_trade_count} trades, sold {served_selling_stroops}, "
+                "bought {served_buying_stroops}; "
+                "Hubble {hubble_trade_count}, {hubble_selling_stroops}, {hubble_buying_stroops}"
             ).format(**row)

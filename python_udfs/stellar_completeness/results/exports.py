@@ -24,7 +24,7 @@ class Exports:
         self.tables: set[str] = set()
         self._one_at_a_time = Lock()
         self._database = duckdb.connect(config=NO_DOWNLOADS)
-        with _reported(f"The results in {files[0].parent}" if files else "The results"):
+        with reported(f"The results in {files[0].parent}" if files else "The results"):
             self._database.execute("set global timezone = 'UTC'; create schema exported")
             for file in files:
                 self._load(file)
@@ -35,7 +35,7 @@ class Exports:
             register_udfs(self._database)
 
     def query(self, sql: str) -> list[Row]:
-        with _reported("The exported results"), self._database.cursor() as cursor:
+        with reported("The exported results"), self._database.cursor() as cursor:
             found = cursor.sql(sql)
             names = found.columns
             return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
@@ -47,7 +47,7 @@ class Exports:
             raise UserError("The run that published this verdict built no staleness view.")
         view = views[0]
         database, schema = identifier(view["database_name"]), identifier(view["schema_name"])
-        with self._one_at_a_time, _reported("The staleness view"), self._database.cursor() as cursor:
+        with self._one_at_a_time, reported("The staleness view"), self._database.cursor() as cursor:
             cursor.execute(
                 f"attach if not exists ':memory:' as {database}; use {database};"
                 f"create schema if not exists {database}.{schema};"
@@ -63,9 +63,8 @@ class Exports:
             f"select decode(value) from parquet_kv_metadata({path}) where key = 'format_version'"
         ).fetchall()
         if versions not in [[(str(version),)] for version in range(1, FORMAT_VERSION + 1)]:
-            raise UserError(
-                f"{file} is of a newer format than {FORMAT_VERSION}. Upgrade, or run the build again."
-            )
+            cause = "is from a newer release. Upgrade stellar-completeness"
+            raise UserError(f"{file} {cause if versions else 'holds no results of ours. Move it away'}.")
         # Column by column, since each is null in all the other tables' rows.
         for table in self._database.sql(f"from read_parquet({path})").columns:
             name = identifier(table)
@@ -97,7 +96,7 @@ def _loaded(files: tuple[tuple[Path, int, int], ...]) -> Exports:
 
 
 @contextmanager
-def _reported(subject: str) -> Iterator[None]:
+def reported(subject: str) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:

@@ -11,6 +11,7 @@ from stellar_completeness.errors import UserError
 
 FORMAT_VERSION = 1
 NOTE = "store.json"
+DEFAULT_WORKDIR = Path(".stellar-completeness")
 
 
 def note_store(workdir: Path, server: str | None) -> None:
@@ -34,12 +35,6 @@ class Location:
             return store_for(place)
         path = Path(place).resolve()
         return DuckDbStore(path.parent, file_name=path.name)
-
-    @property
-    def compiled_models(self) -> Path:
-        is_file = self.given and "://" not in self.given
-        folder = Path(self.given).parent if self.given and is_file else self.workdir
-        return folder / "target" / "compiled" / "stellar_completeness" / "models"
 
     def noted_url(self) -> str | None:
         path = self.workdir / NOTE

@@ -5,6 +5,7 @@ from psycopg import sql
 from stellar_completeness.engines.postgres_connection import connect
 from stellar_completeness.engines.store import Row
 from stellar_completeness.errors import UserError
+from stellar_completeness.results.console import omissions
 from stellar_completeness.results.reader import Results
 from stellar_completeness.settings.urls import ServerUrl
 
@@ -64,7 +65,15 @@ def _rows(results: Results, allow_partial_history: bool) -> list[Row]:
             f"The latest run did not start at the genesis of {partial[0]}, and StellarIndex's API would show "
             "its verdict as one of all history. To publish it anyway, add --allow-partial-history."
         )
-    return [*results.listed_sources, *_backlog_row(results)]
+    return [*(row | {"detail": _detail(row)} for row in results.listed_sources), *_backlog_row(results)]
+
+
+def _detail(row: Row) -> str:
+    """StellarIndex has no columns for what a verdict leaves out."""
+    left, earlier = omissions(row), row["open_finding_count"] - row["finding_count"]
+    notes = [f"Not compared: {'; '.join(left)}."] if left else []
+    notes += [f"{earlier} earlier finding(s) are still open."] if earlier else []
+    return " ".join([row["detail"], *notes])
 
 
 def _backlog_row(results: Results) -> list[Row]:

@@ -9,11 +9,16 @@ from typing import Any
 from stellar_completeness.engines.duckdb_store import DuckDbStore
 from stellar_completeness.engines.store import Row, Store
 from stellar_completeness.errors import UserError
-from stellar_completeness.results.exports import Exports, exports_of
+from stellar_completeness.results.exports import Exports, exports_of, reported
 from stellar_completeness.results.location import Location
 
 HISTORY_FORMAT_VERSION = 2
 HISTORY_RUNS = 100
+# A snapshot of format 1 lacks these, or has nulls there once its table is migrated.
+_ADDED_COLUMNS = (
+    *("expected_left_out_count", "served_left_out_count", "ungated_event_count", "settle_count"),
+    *("tip_close_time", "required_evidence", "open_finding_count"),
+)
 # The columns of completeness_staleness that are rules, and the name under which each is reported.
 STALENESS_RULES = {
     "has_no_verdict": "no_verdict",
@@ -47,7 +52,7 @@ class Results:
         self._run_number = run_number
         self._tables: Store | Exports = self.store
         # The exports hold only the latest run whole.
-        if isinstance(self.store, DuckDbStore) and run_number is None:
+        if isinstance(self.store, DuckDbStore) and (run_number is None or not self.store.path.exists()):
             self._tables = exports_of(self.store.path)
 
     @cached_property
@@ -57,6 +62,9 @@ class Results:
         rows = self._rows("snapshot_history", f"where run_number = {number}")
         if any(row["format_version"] > HISTORY_FORMAT_VERSION for row in rows):
             raise UserError("The verdicts were written by a newer release. Upgrade stellar-completeness.")
+        rows = [dict.fromkeys(_ADDED_COLUMNS) | row for row in rows]
+        for row in rows:
+            row["open_finding_count"] = row["open_finding_count"] or row["finding_count"]
         return sorted(rows, key=lambda row: row["source"])
 
     @cached_property
@@ -119,7 +127,8 @@ class Results:
         return f"{self._tables.schema}.{table}"
 
     def query(self, sql: str) -> list[Row]:
-        return self._tables.query(sql)
+        with reported(f"The results in {self.location.given or self.location.workdir}"):
+            return self._tables.query(sql)
 
     def feeds(self) -> list[Row]:
         return self._side_check("completeness_feeds", "order by domain, feed")

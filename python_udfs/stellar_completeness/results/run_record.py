@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from json import JSONDecodeError, loads
+from json import JSONDecodeError, dumps, loads
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from stellar_completeness.settings.validation import Strict, validated
 
 FORMAT_VERSION = 2
 MAX_BYTES = 100_000_000
+LINE_WIDTH = 110
 WRITTEN_OUT: dict[str, type] = {"layout": dict, "registry": list, "trusted_hashes": list, "network": str}
 FINGERPRINTED = ("lake", "served", "findings")
 # Rows are fingerprinted with the engine's own hash, which another engine or release need not share.
@@ -76,7 +77,10 @@ class RunRecord(Strict):
         except (JSONDecodeError, UnicodeDecodeError, RecursionError, KeyError, TypeError):
             raise UserError(f"{path} is not a run record. `record --out FILE` writes one.") from None
         if version not in range(1, FORMAT_VERSION + 1):
-            raise UserError(f"{path} has record format {version!r}. Upgrade stellar-completeness.")
+            raise UserError(
+                f"{path} has record format {version!r}, and this release reads up to {FORMAT_VERSION}. "
+                "Upgrade stellar-completeness."
+            )
         record = validated(cls, document, f"Run record {path}")
         # Any other setting, or one of these as a name, would have the repeat open a file.
         for name, value in record.settings.items():
@@ -85,6 +89,10 @@ class RunRecord(Strict):
             ):
                 raise UserError(f"Run record {path}, at settings.{name}: no run records such a setting.")
         return record
+
+    def text(self) -> str:
+        """JSON to read and to diff."""
+        return _laid_out(self.model_dump(mode="json")) + "\n"
 
     def is_comparable_with(self, other: "RunRecord") -> bool:
         """Whether equal data gives equal fingerprints in both."""
@@ -118,6 +126,18 @@ def differences(recorded: RunRecord, repeated: RunRecord) -> Iterator[Difference
         yield Difference(f"verdict, {name}: recorded {_told(before)}, now {_told(after)}", True)
 
 
+def _laid_out(value: Any, indent: str = "", label: str = "") -> str:
+    """A value stays on one line if it fits, so that each range and each column of a layout has its own."""
+    line = f"{indent}{label}{dumps(value)}"
+    if len(line) <= LINE_WIDTH or not isinstance(value, dict | list) or not value:
+        return line
+    if isinstance(value, dict):
+        ends, items = "{}", [_laid_out(item, indent + "  ", f"{dumps(key)}: ") for key, item in value.items()]
+    else:
+        ends, items = "[]", [_laid_out(item, indent + "  ") for item in value]
+    return f"{indent}{label}{ends[0]}\n" + ",\n".join(items) + f"\n{indent}{ends[1]}"
+
+
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     for name in sorted(before.keys() | after.keys()):
         if before.get(name) != after.get(name):
@@ -128,7 +148,8 @@ def _merged(spans: set[tuple[int, int]]) -> list[tuple[int, int]]:
     merged: list[tuple[int, int]] = []
     for first, last in sorted(spans):
         if merged and first <= merged[-1][1] + 1:
-            first = merged.pop()[0]
+            first, earlier_last = merged.pop()
+            last = max(last, earlier_last)
         merged.append((first, last))
     return merged
 

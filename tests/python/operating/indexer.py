@@ -15,7 +15,7 @@ from fixtures.operations import Atom, Event, Trade, emit
 from fixtures.scenarios import open_sources, play_round
 from fixtures.scenarios.soroswap import PAIR
 from fixtures.served_rows import Origin, ServedRow
-from fixtures.values import contract, i128, string
+from fixtures.values import ALICE, BOB, address, contract, i128, string, symbol
 from stellar_completeness.runs.runner import Verdict, verify
 from usage.running import write_csv
 
@@ -23,6 +23,7 @@ FIRST, TIP = 64_000_000, 64_000_059
 SOURCES = ["comet", "rozo", "sdex", "soroswap"]
 MARKUP = '<img src=x onerror="document.title=1"></td><script>alert(1)</script>'
 STRANGER = contract("stranger")
+TRANSFER = [symbol("transfer"), address(ALICE), address(BOB)], i128(1)
 # Ledgers 10 to 39 each hold one SDEX trade.
 TRADING = range(FIRST + 10, FIRST + 40)
 DROPPED = [FIRST + 12, FIRST + 13, FIRST + 14, FIRST + 20]
@@ -120,6 +121,34 @@ def run_twice(folder):
     accepted.append(accept("comet", "missing_ledger", *LOST, 3))
     more = {"accepted_findings": accepted, "hubble": str(write_hubble_export(folder / "hubble.csv"))}
     return Indexer(folder, deployment, places, healthy, verify(settings(**places, **more), folder / "work"))
+
+
+def run_narrower(indexer, folder):
+    """A work folder whose third run passes: of sdex alone, above its faults, and on a dated export."""
+    work = indexer.copy_of_work(folder)
+    served = shutil.copytree(indexer.places["served"], folder / "export 2026-08-06")
+    window = {"sources": ["sdex"], "from_ledger": REPEATED + 1, "to_ledger": HEALTHY_TIP}
+    assert verify(settings(lake=indexer.places["lake"], served=str(served), **window), work).passes
+    return work
+
+
+def run_with_omissions(folder):
+    """A work folder whose run passes, with something left out in each way that there is.
+
+    Of 20 ledgers, the last 3 settle and the first 5 are not projected. Each has a trade, and one has two more
+    of no amount, which are not stored. One of no amount is served all the same. Another token moves once.
+    """
+    chain = Chain(FIRST)
+    for number in range(20):
+        empty = [Atom(0, 5), Atom(5, 0)] * (number == 7)
+        moved = [emit(Event(STRANGER, *TRANSFER))] * (number == 8)
+        chain.close(Trade([Atom(number + 1, 1000), *empty]), *moved)
+    deployment = deploy(chain)
+    deployment.served["trades"].rows.append(deployment.rows("sdex", ledger=FIRST + 9)[0].copy())
+    deployment.served["trades"].rows[-1]["base_amount"] = 0
+    given = {"sources": ["sdex", "sep41_transfers"], "projected_from": {"sdex": FIRST + 5}, "settle_ledgers": 3}
+    assert verify(settings(**DUCKDB.install(deployment, folder, None), **given), folder / "work").passes
+    return folder / "work"
 
 
 def query(workdir, sql):
