@@ -64,7 +64,10 @@ SOURCE_GAUGES: Gauges = {
 RUN_GAUGES: Gauges = {
     "tip_ledger": ("The last ledger that the verdict covers.", lambda row: row["tip_ledger"]),
     "verdict_timestamp_seconds": ("When it was published.", lambda row: row["computed_at"].timestamp()),
-    "tip_timestamp_seconds": ("When the newest ledger that was read closed.", lambda row: row["tip_close_time"]),
+    "tip_timestamp_seconds": (
+        "When the newest ledger that was read closed.",
+        lambda row: row["tip_close_time"],
+    ),
     "settle_ledgers": ("Newer ledgers that were left to settle.", lambda row: row["settle_count"]),
 }
 TIP_GAUGES: Gauges = {"tip_source": ("1 for the witness that set the tip.", lambda row: 1)}
@@ -108,7 +111,9 @@ class Metrics(Collector):
         yield from _gauges(STANDING_GAUGES, ["source"], _standings(results))
         yield from _gauges(SOURCE_GAUGES, ["source"], sources)
         yield from _gauges(RUN_GAUGES, [], results.sources[:1])
-        yield from _gauges(TIP_GAUGES, ["tip_source"], results.sources[:1])
+        yield from _gauges(
+            TIP_GAUGES, ["witness"], [{"witness": row["tip_source"]} for row in results.sources[:1]]
+        )
         yield from _gauges(BACKLOG_GAUGES, [], [results.backlog_totals] if results.backlog_totals else [])
         yield from _gauges(FEED_GAUGES, ["domain", "feed"], results.feeds())
         yield from _gauges(HUBBLE_GAUGES, [], results.hubble_check(ledgers=0))

@@ -108,7 +108,7 @@ class Difference:
 def differences(recorded: RunRecord, repeated: RunRecord) -> Iterator[Difference]:
     """Inputs first, then what followed from them."""
     for name, before, after in _changes(recorded.versions, repeated.versions):
-        yield Difference(f"version of {name}: recorded {before}, now {after}", False)
+        yield Difference(f"version of {name}: recorded {before or 'none'}, now {after or 'none'}", False)
     for name, before, after in _changes(recorded.gate, repeated.gate):
         yield Difference(f"gate, {name}: recorded {before or 'absent'}, now {after or 'absent'}", False)
     if not (is_comparable := recorded.is_comparable_with(repeated)):

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from faults.kinds import DUCKDB
 from fixtures.chain import Chain
@@ -30,6 +32,16 @@ DROPPED = [FIRST + 12, FIRST + 13, FIRST + 14, FIRST + 20]
 CHANGED, REPEATED = FIRST + 15, FIRST + 30
 MARKED, LOST = FIRST + 45, (FIRST + 50, FIRST + 52)
 HEALTHY_TIP = MARKED - 1
+# The source, kind and first ledger of each finding of the damaged deployment, earliest first.
+FINDINGS = [
+    ("rozo", "changed_row", FIRST + 2),
+    *(("sdex", "missing_row", ledger) for ledger in DROPPED[:3]),
+    ("sdex", "changed_row", CHANGED),
+    ("sdex", "missing_row", DROPPED[3]),
+    ("sdex", "surplus_row", REPEATED),
+    ("soroswap", "unrecognized_shape", MARKED),
+    *((source, "missing_ledger", LOST[0]) for source in SOURCES),
+]
 
 
 def settings(**more):
@@ -136,7 +148,8 @@ def run_with_omissions(folder):
     """A work folder whose run passes, with something left out in each way that there is.
 
     Of 20 ledgers, the last 3 settle and the first 5 are not projected. Each has a trade, and one has two more
-    of no amount, which are not stored. One of no amount is served all the same. Another token moves once.
+    of no amount, which are not stored. One of no amount is served all the same. Each trade moves two tokens, and one
+    call another. None of them is watched.
     """
     chain = Chain(FIRST)
     for number in range(20):
@@ -146,7 +159,11 @@ def run_with_omissions(folder):
     deployment = deploy(chain)
     deployment.served["trades"].rows.append(deployment.rows("sdex", ledger=FIRST + 9)[0].copy())
     deployment.served["trades"].rows[-1]["base_amount"] = 0
-    given = {"sources": ["sdex", "sep41_transfers"], "projected_from": {"sdex": FIRST + 5}, "settle_ledgers": 3}
+    given = {
+        "sources": ["sdex", "sep41_transfers"],
+        "projected_from": {"sdex": FIRST + 5},
+        "settle_ledgers": 3,
+    }
     assert verify(settings(**DUCKDB.install(deployment, folder, None), **given), folder / "work").passes
     return folder / "work"
 
@@ -154,6 +171,16 @@ def run_with_omissions(folder):
 def query(workdir, sql):
     with duckdb.connect(workdir / "verdicts.duckdb") as connection:
         return connection.execute(sql).fetchall()
+
+
+def rewrite_export(work, version=2, **columns):
+    """Give each snapshot in the Parquet copy these values."""
+    path = work / "verdicts.duckdb.verdict.parquet"
+    table = pq.read_table(path)
+    rows = [row and row | columns for row in table["snapshot_history"].to_pylist()]
+    field = table.schema.field("snapshot_history")
+    table = table.set_column(table.schema.get_field_index(field.name), field, pa.array(rows, field.type))
+    pq.write_table(table.replace_schema_metadata({"format_version": str(version)}), path)
 
 
 def by_source(verdict):

@@ -1,5 +1,6 @@
 """The API, in this process and as a program."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -44,3 +45,22 @@ def serving(workdir, *arguments):
         url = process.stdout.readline().split()[-1]
         with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
             yield client
+
+
+def open_findings(client, query=""):
+    """The run, source, kind and ledger of each, over pages of two."""
+    found, cursor = [], ""
+    while cursor is not None:
+        answer = client.get(f"/v1/findings?limit=2&{query}{cursor}").raise_for_status().json()
+        assert len(answer["data"]) <= 2
+        found += [
+            (row["found_in_run"], row["source"], row["kind"], row["first_ledger"]) for row in answer["data"]
+        ]
+        cursor = answer["pagination"]["next"] and f"&cursor={answer['pagination']['next']}"
+    return found
+
+
+def headline_of(client):
+    """Its colour and its text."""
+    page = client.get("/").raise_for_status().text
+    return re.search(r'<header class="(\w+)">.*?<h1>(.*?)</h1>', page, re.DOTALL).groups()

@@ -19,6 +19,7 @@ from operating.indexer import (
     by_source,
     settings,
 )
+from operating.serving import client_of, headline_of
 from stellar_completeness.errors import UserError
 from stellar_completeness.runs.runner import verify
 from stellar_completeness.settings.accepted import read_acceptances
@@ -51,6 +52,8 @@ def test_with_every_finding_accepted_the_run_passes_and_no_verdict_changes(index
     assert {finding["accepted_reason"] for finding in printed["findings"]} == {"Known."}
     for row, unexcused in zip(printed["sources"], indexer.damaged.sources, strict=True):
         assert [row[name] for name in VERDICT] == [unexcused[name] for name in VERDICT]
+    accepted = "All 4 sources are incomplete, with every finding accepted"
+    assert headline_of(client_of(tmp_path)) == ("unsure", accepted)
 
 
 def test_by_default_an_accepted_finding_still_fails(indexer):

@@ -44,7 +44,8 @@ def test_a_dead_feed_stays_listed_and_changes_no_on_chain_figure(tmp_path, index
     client = client_of(tmp_path / "work")
     assert metrics_of(client)["feed_stale", "trades", "dead"] == 1
     answer = client.get("/v1/coverage")
-    assert "dead" not in answer.text and answer.json()["flags"]["stale"] is False
+    # The generated ledgers closed long ago.
+    assert "dead" not in answer.text and answer.json()["stale_reasons"] == ["tip_old"]
 
 
 def test_feeds_are_checked_with_no_lake_and_the_newest_check_is_served(indexer, tmp_path):

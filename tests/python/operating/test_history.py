@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -34,6 +35,21 @@ from stellar_completeness.runs.runner import verify
 from usage.running import cli
 
 pytestmark = pytest.mark.xdist_group("operating")
+
+KILLED_IN_THIRD_BATCH = """
+import json, pathlib, signal, sys
+from stellar_completeness.runs.runner import verify
+from stellar_completeness.staging import batches
+
+def stage(*arguments, whole=batches.stage):
+    for number, batch in enumerate(whole(*arguments), 1):
+        if number == 3:
+            signal.raise_signal(signal.SIGKILL)
+        yield batch
+
+batches.stage = stage
+verify(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))
+"""
 
 
 def test_every_run_is_kept_and_a_watermark_that_moves_back_is_called_out(indexer):
@@ -78,25 +94,24 @@ def test_a_run_that_fails_after_its_findings_leaves_the_last_verdict(indexer, tm
     for view in ("completeness_snapshots", "completeness_findings", "completeness_repairs"):
         assert query(work, f"select distinct run_id from completeness.{view}") == [(run_id,)]
     assert client_of(work).get("/v1/coverage").json()["data"]["run_id"] == run_id
-    assert "a later run has replaced it" in client_of(work).get("/").text
+    # Its compiled files are gone, and its SQL is not.
+    stored = f"select name from completeness.int_completeness__compiled_sql where run_id = '{run_id}'"
+    assert ("expected/sdex in sdex_trades",) in query(work, stored)
+    assert "from sdex_trade_rows" in client_of(work).get("/").text
     refused = cli("explain", CHANGED, "--workdir", work)
     assert (refused.exit_code, "did not finish" in refused.stderr) == (2, True)
 
 
 def test_a_killed_first_run_resumes(tmp_path):
     given = settings(**DUCKDB.install(deploy(healthy_chain()), tmp_path, None), range_size=10, batch_rows=1)
-
-    program = "import json, pathlib, sys; from stellar_completeness.runs.runner import verify;"
-    program += "verify(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))"
-    command = [sys.executable, "-c", program, json.dumps(given), tmp_path / "work"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert any(line.startswith("expected_digests: batch 2 of 5") for line in process.stderr)
-        process.kill()
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_IN_THIRD_BATCH, json.dumps(given), tmp_path / "work"]
+    )
+    assert killed.returncode == -signal.SIGKILL
     assert client_of(tmp_path / "work").get("/v1/coverage").json()["stale_reasons"] == ["no_verdict"]
 
-    resumed = verify(given, tmp_path / "work")
-    counts = Results(Location(tmp_path / "work")).reuse["expected_digests"]
-    assert counts["reused"] >= 2 and counts["reused"] + counts["built"] == 5
+    resumed = verify(given | {"batch_rows": None}, tmp_path / "work")
+    assert Results(Location(tmp_path / "work")).reuse["spans"]["reused"] == 2
     assert [row["source"] for row in resumed.sources if row["complete"]] == SOURCES
     assert by_source(resumed)["sdex"]["expected_row_count"] == 30
 

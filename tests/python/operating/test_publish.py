@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from operating.indexer import DROPPED, HEALTHY_TIP, SOURCES, TIP
+from operating.first_release import unpack
+from operating.indexer import DROPPED, FIRST, HEALTHY_TIP, SOURCES, TIP
 from usage.running import cli
 
 pytestmark = [pytest.mark.postgres, pytest.mark.xdist_group("operating")]
@@ -53,6 +54,20 @@ def test_verdicts_are_upserted_and_an_older_one_never_replaces_a_newer(indexer, 
     stored("update completeness_snapshots set tip_ledger = 1")
     assert publish(indexer.healthy_work).exit_code == 1
     assert stored("select count(*) from completeness_snapshots where complete") == [(0,)]
+
+
+def test_the_detail_says_what_was_left_out_and_what_is_still_open(narrowed, omitting, stored, publish):
+    sdex = "delete from completeness_snapshots where source = 'sdex' returning detail"
+    assert publish(narrowed).exit_code == 0
+    assert stored(sdex)[0][0].endswith("7 earlier finding(s) are still open.")
+    publish(omitting)
+    assert f"Not compared: the rows of ledgers {FIRST}..{FIRST + 4}; 1 served row(s)" in stored(sdex)[0][0]
+
+
+def test_a_verdict_of_the_first_release(tmp_path, stored, publish):
+    assert publish(unpack(tmp_path) / "work").exit_code == 0
+    incomplete = "select source, watermark_ledger from completeness_snapshots where not complete order by 1"
+    assert stored(incomplete) == [("rozo", FIRST + 1), ("sdex", FIRST + 11)]
 
 
 def test_a_table_from_before_the_later_migrations(indexer, stored, publish):

@@ -1,12 +1,12 @@
 """Each rule, on both sides of its default limit, in the API and in SQL. No build runs between the cases."""
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import shutil
+
 import pytest
 
 from fixtures.deployment import set_cursor
 from fixtures.folders import to_csv
-from operating.indexer import TIP, ago, query
+from operating.indexer import TIP, ago, query, rewrite_export
 from operating.serving import client_of, metrics_of
 
 pytestmark = pytest.mark.xdist_group("operating")
@@ -26,12 +26,7 @@ def cursor_file(indexer):
 
 def date_the_verdict(work, time):
     query(work, f"update completeness.snapshot_history set computed_at = '{time}'")
-    path = work / "verdicts.duckdb.verdict.parquet"
-    table = pq.read_table(path)
-    rows = [row and row | {"computed_at": time} for row in table["snapshot_history"].to_pylist()]
-    field = table.schema.field("snapshot_history")
-    table = table.set_column(table.schema.get_field_index(field.name), field, pa.array(rows, field.type))
-    pq.write_table(table.replace_schema_metadata({"format_version": "1"}), path)
+    rewrite_export(work, computed_at=time)
 
 
 @pytest.mark.parametrize(
@@ -65,15 +60,26 @@ def test_each_limit(indexer, cursor_file, tmp_path, verdict_age, silence, distan
 def test_a_cursor_that_is_gone_or_unreadable_is_stale(indexer, cursor_file):
     client = client_of(indexer.work)
     cursor_file.write_bytes(cursor_file.read_bytes().splitlines(keepends=True)[0])
-    assert client.get("/v1/coverage").json()["stale_reasons"] == ["cursor_silent"]
+    assert client.get("/v1/coverage").json()["stale_reasons"] == ["cursor_silent", "tip_old"]
     cursor_file.unlink()
     answer = client.get("/v1/coverage").json()
     assert (answer["stale_reasons"], len(answer["data"]["sources"])) == (["cursor_unreadable"], 4)
 
 
-def test_an_indexer_with_no_cursor_is_judged_by_the_verdicts_age_alone(indexer, cursor_file):
-    cursor_file.write_bytes(cursor_file.read_bytes().splitlines(keepends=True)[0])
-    assert client_of(indexer.healthy_work).get("/v1/coverage").json()["flags"]["stale"] is False
+@pytest.mark.parametrize(
+    ("tip_source", "age", "reasons"),
+    [("census", 26 * HOUR - LEEWAY, []), ("census", 26 * HOUR + 2, ["tip_old"]), ("to", 9999 * HOUR, [])],
+)
+def test_with_no_cursor_an_old_tip_is_stale_unless_it_was_asked_for(
+    omitting, tmp_path, tip_source, age, reasons
+):
+    assert client_of(omitting).get("/v1/coverage").json()["stale_reasons"] == ["tip_old"]
+    work = shutil.copytree(omitting, tmp_path / "work")
+    rewrite_export(work, tip_source=tip_source, tip_close_time=int(ago(seconds=age).timestamp()))
+    client = client_of(work)
+    assert client.get("/v1/coverage").json()["stale_reasons"] == reasons
+    assert metrics_of(client)["stale_rule", "tip_old"] == bool(reasons)
+    assert ("tip closed longer ago" in client.get("/").text) == bool(reasons)
 
 
 def test_no_verdict_is_stale(indexer, tmp_path):
@@ -82,7 +88,7 @@ def test_no_verdict_is_stale(indexer, tmp_path):
     assert (answer["flags"]["stale"], answer["stale_reasons"]) == (True, ["no_verdict"])
     assert (answer["data"]["sources"], answer["data"]["complete_sources"]) == ([], 0)
     assert metrics_of(client)["stale",] == 1
-    assert client.get("/v1/findings").json()["flags"]["stale"] is True
+    assert client.get("/v1/findings").status_code == 404
     assert "No verdict yet" in client.get("/").text
 
     work = indexer.copy_of_work(tmp_path)
