@@ -52,8 +52,10 @@ class Results:
         self._run_number = run_number
         self._tables: Store | Exports = self.store
         # The exports hold only the latest run whole.
-        if isinstance(self.store, DuckDbStore) and (run_number is None or not self.store.path.exists()):
+        if isinstance(self.store, DuckDbStore) and run_number is None:
             self._tables = exports_of(self.store.path)
+        elif isinstance(self.store, DuckDbStore) and not self.store.path.exists():
+            raise UserError(f"There is no run {run_number}, since there is no {self.store.path}.")
 
     @cached_property
     def sources(self) -> list[Row]:

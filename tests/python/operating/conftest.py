@@ -1,4 +1,4 @@
-"""Runs that tests share. Those tests are in the xdist group `operating`, and leave the folders as they were."""
+"""Runs that tests share. Those tests are in the xdist group `operating`, and change no folder of these."""
 
 import pytest
 

@@ -148,8 +148,8 @@ def run_with_omissions(folder):
     """A work folder whose run passes, with something left out in each way that there is.
 
     Of 20 ledgers, the last 3 settle and the first 5 are not projected. Each has a trade, and one has two more
-    of no amount, which are not stored. One of no amount is served all the same. Each trade moves two tokens, and one
-    call another. None of them is watched.
+    of no amount, which are not stored. One of no amount is served all the same. Each trade moves two tokens,
+    and one call another. None of them is watched.
     """
     chain = Chain(FIRST)
     for number in range(20):
