@@ -51,8 +51,8 @@ select
     action,
     source,
     target,
-    min(first_ledger) as first_ledger,
-    max(last_ledger) as last_ledger,
-    max(last_ledger) - min(first_ledger) + 1 as ledger_count
+    min(numbered.first_ledger) as first_ledger,
+    max(numbered.last_ledger) as last_ledger,
+    max(numbered.last_ledger) - min(numbered.first_ledger) + 1 as ledger_count
 from numbered
 group by run_id, action, source, target, repair_number

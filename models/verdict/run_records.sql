@@ -137,6 +137,11 @@ facts as (
     where from_ledger is not null
     union all
     select
+        {{ select_list(columns, {'subject': "'policy'", 'name': "'fail_on'", 'fact': "'new'"}) }}
+    from run
+    where excuses_accepted
+    union all
+    select
         {{ select_list(columns, {
             'subject': "'reuse'", 'name': "'spans'", 'fact': "concat('{\"reused\": ', reused_count, ', \"built\": ', staged_count, '}')",
         }) }}
