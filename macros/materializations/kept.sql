@@ -10,11 +10,14 @@
     {{ return(finish_model('table')) }}
 {% endmaterialization %}
 
-{# The secret of the row hashes lasts as long as the kept facts do: until the code changes, or --full-refresh. #}
+{# The secret of the row hashes lasts as long as the kept facts do: until the code changes, or --full-refresh.
+   One under which nothing is kept yet may be from a run that failed before it had replaced the tables of facts. #}
 {% materialization secret, default %}
     {% do start_model() %}
-    {% set is_current = load_cached_relation(this) is not none and run_query(
+    {% set parts = earlier('int_completeness__kept_parts') %}
+    {% set is_current = parts and load_cached_relation(this) is not none and run_query(
         'select count(*) from ' ~ this ~ ' where code_key = ' ~ text_literal(plan().code_key)
+        ~ ' and secret_name in (select ' ~ form('split_part', 'data_key', "' '", 1) ~ ' from ' ~ parts ~ ')'
     )[0][0] %}
     {% if flags.FULL_REFRESH or not is_current %}
         {% do run_state().update({'starts_afresh': true}) %}

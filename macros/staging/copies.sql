@@ -136,7 +136,7 @@
     {% set in_batch = '{0} between ' ~ batch.runs[0][0] ~ ' and ' ~ batch.runs[-1][1] ~ (' and ' ~ in_runs(batch.runs, '{0}') if batch.runs[1:] else '') %}
     {% set chosen = run_query(
         'select distinct ' ~ events.ledger ~ ' from ' ~ lake_table(events) ~ ' where ' ~ in_batch.format(events.ledger)
-        ~ " and contract_id in ('" ~ batch.factories | join("', '") ~ "')"
+        ~ ' and ' ~ form('among_texts', 'contract_id', text_literal(batch.factories | join(',')))
     ).rows | map('first') | list if batch.is_sparse and batch.factories and events.is_read else [] %}
     {% for name, copy in lake_copies().items() if copy.is_read %}
         {% set condition = in_batch if not (batch.is_sparse and copy.key) else '{0} in (' ~ chosen | join(', ') ~ ')' if chosen else 'false' %}

@@ -84,9 +84,10 @@ select
 from {{ ref('int_completeness__run') }} as run
 {%- endmacro %}
 
-{# The notes of kept spans go first, so that they never vouch for facts that are gone. #}
+{# The notes of kept spans go first, so that they never vouch for facts that are gone. Those of `lake` go before the
+   others, so that a run which dies here leaves the whole span to be dropped by the next. #}
 {% macro drop_facts(kept, drops) %}
-    {% for drop in drops %}
+    {% for drop in drops | selectattr('part', 'eq', 'lake') | list + drops | rejectattr('part', 'eq', 'lake') | list %}
         {% set of_part = ' and part = ' ~ text_literal(drop.part) if drop.part else '' %}
         {% do delete_rows(kept.kept_parts.relation, in_runs(drop.runs, 'span_last', 'span_first') ~ of_part) %}
     {% endfor %}

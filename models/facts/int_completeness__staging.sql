@@ -36,17 +36,30 @@ kept as (
     where span_first >= (select first_ledger from run) and span_last <= (select last_ledger from run)
 ),
 
+edges as (
+    select * from {{ ref('int_completeness__headers') }}
+    where not (is_linked_below and is_linked_above) and span_first in (select kept.span_first from kept)
+),
+
 -- What was kept of a bucket or RPC is taken as unchanged while it links to what this run has fetched.
 seams as (
     select count(*) as broken_count
-    from {{ ref('int_completeness__headers') }} as above
-    inner join {{ ref('int_completeness__headers') }} as below on above.ledger_sequence - 1 = below.ledger_sequence
+    from edges as above
+    inner join edges as below on above.ledger_sequence - 1 = below.ledger_sequence
+    where above.span_first <> below.span_first and not coalesce(above.previous_hash = below.ledger_hash, false)
+),
+
+-- Once this run has fetched what is new, a span with no ledger after it has nothing to link to.
+unlinked as (
+    select kept.span_first
+    from kept
+    cross join run
     where
-        not above.is_linked_below and not below.is_linked_above
-        and above.span_first <> below.span_first
-        and not coalesce(above.previous_hash = below.ledger_hash, false)
-        and above.span_first in (select span_first from kept)
-        and below.span_first in (select span_first from kept)
+        kept.span_last = run.last_ledger
+        or (
+            run.run_id in (select fetched.run_id from kept as fetched)
+            and kept.span_last + 1 not in (select edges.ledger_sequence from edges)
+        )
 ),
 
 spans as (
@@ -64,7 +77,9 @@ spans as (
             kept.run_id = run.run_id
             or (
                 kept.is_sound
-                and not (run.is_remote and (seams.broken_count > 0 or kept.span_last = run.last_ledger))
+                and not (run.is_remote and (
+                    seams.broken_count > 0 or kept.span_first in (select unlinked.span_first from unlinked)
+                ))
                 -- Runs that follow each other leave many small spans, which are joined once the window has passed them.
                 and not (run.is_following and kept.is_whole and kept.span_first < run.first_whole_ledger)
             )

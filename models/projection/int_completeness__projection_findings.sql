@@ -93,7 +93,16 @@ stretches as (
         undetailed.*,
         ledger_sequence - row_number() over (partition by part, kind, is_one_sided order by ledger_sequence) as stretch
     from undetailed
-    where not is_reported
+    where
+        not is_reported
+        -- Such a ledger is reported anyway. Only if that could be accepted must its totals be shown too.
+        and not (
+            kind = 'surplus_row'
+            and (source, ledger_sequence) in (
+                select unread.source, unread.ledger_sequence from undetailed as unread where unread.target is null
+            )
+            and not (select run.excuses_accepted from {{ ref('int_completeness__run') }} as run)
+        )
 )
 
 select

@@ -53,8 +53,7 @@ confirmed as (
     where
         differing.is_looked_at
         or (
-            differing.is_detailed
-            and differing.expected_count = second_digests.expected_count
+            differing.expected_count = second_digests.expected_count
             and differing.expected_digest = second_digests.expected_digest
             and differing.served_count = second_digests.served_count
             and differing.served_digest = second_digests.served_digest

@@ -61,20 +61,24 @@ bounds as (
         batch_number,
         part,
         is_placed_by_time,
-        greatest(first_ledger, batch_first) as first_ledger,
-        least(last_ledger, batch_last) as last_ledger
+        windows.first_ledger as window_first,
+        greatest(windows.first_ledger, batch_first) as first_ledger,
+        least(windows.last_ledger, batch_last) as last_ledger
     from windows
     cross join batches
-    where greatest(first_ledger, batch_first) <= least(last_ledger, batch_last)
+    where greatest(windows.first_ledger, batch_first) <= least(windows.last_ledger, batch_last)
 ),
 
--- A second belongs to the first ledger that closed in it or after it.
+-- A second belongs to the first ledger that closed in it or after it, unless it may be of a lost one below the window.
 seconds as (
     select
         bounds.batch_number as timed_batch,
         bounds.part as timed_part,
         coalesce(
-            max(edges.closed_second) filter (where edges.ledger_sequence < bounds.first_ledger) + 1, min(edges.closed_second)
+            max(edges.closed_second) filter (
+                where edges.ledger_sequence between bounds.window_first - 1 and bounds.first_ledger - 1
+            ) + 1,
+            min(edges.closed_second) filter (where edges.ledger_sequence >= bounds.first_ledger)
         ) as first_second,
         max(edges.closed_second) as last_second
     from bounds
@@ -107,7 +111,7 @@ select
     is_placed_by_time,
     first_ledger,
     last_ledger,
-    cast(case when is_placed_by_time then coalesce(first_second, 1) else first_ledger end as bigint) as first_place,
+    cast(case when is_placed_by_time then coalesce(first_second, last_second + 1, 1) else first_ledger end as bigint) as first_place,
     cast(case when is_placed_by_time then coalesce(last_second, 0) else last_ledger end as bigint) as last_place,
     coalesce(gate, '') as gate
 from bounds

@@ -32,6 +32,7 @@ possible_pools as (
     inner join scopes on sightings.source = scopes.source
     where
         not scopes.is_full_history
+        and sightings.source in (select factories.source from ({{ factories() }}) as factories)
         and sightings.first_ledger >= scopes.genesis_ledger
         and {{ in_run('sightings') }}
         and (sightings.contract_id, sightings.shape) not in (select contract_id, description from explained_shapes)

@@ -42,6 +42,8 @@ outside_hashes as (
             ['ledger_sequence', 'archive_hash'],
         ) }}
     ) as archived
+    -- Further down, which headers are kept depends on earlier runs.
+    where ledger_sequence >= (select run.first_whole_ledger - 1 from {{ ref('int_completeness__run') }} as run)
 ),
 
 -- Where a ledger is absent, the next one still names its hash.

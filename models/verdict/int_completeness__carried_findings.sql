@@ -3,7 +3,19 @@
 
 {{ config(materialized='history') }}
 
-with open_before as (
+{% set identity -%}
+concat(
+            {%- for name in ['source', 'kind', 'target', 'tx_hash', 'op_index', 'event_index', 'contract_id', 'column_name', 'row_key'] %}
+            coalesce(cast({{ name }} as text), ''),{{ " ' '," if not loop.last }}
+            {%- endfor %}
+            case when kind = 'unrecognized_shape' then detail else '' end
+        )
+{%- endset -%}
+with run as (
+    select * from {{ ref('int_completeness__run') }}
+),
+
+open_before as (
     {{ open_findings(earlier('snapshot_history'), earlier('finding_history'), earlier(this.identifier)) }}
 ),
 
@@ -26,7 +38,7 @@ checked as (
 unsure as (
     select source as unsure_source, first_ledger as first_unsure, last_ledger as last_unsure
     from {{ ref('int_completeness__findings') }}
-    where claim = 'substrate' and kind <> 'anchor_mismatch'
+    where claim = 'substrate' and kind <> 'anchor_mismatch' and detail not like 'The ingest log%'
     union all
     select source, first_ledger, last_ledger from {{ ref('int_completeness__limits') }}
 ),
@@ -41,6 +53,17 @@ unsure_findings as (
         and open_before.last_ledger >= unsure.first_unsure
 ),
 
+reach as (
+    select
+        run.has_hash_proof as has_hash_proof,
+        run.ingest_log as ingest_log,
+        run.first_ledger as first_read_ledger,
+        run.first_whole_ledger as first_whole_ledger,
+        anchors.highest_anchor as highest_anchor
+    from run
+    cross join (select max(last_ledger) as highest_anchor from {{ ref('int_completeness__anchors') }}) as anchors
+),
+
 -- A finding with no ledger, or one below its run's genesis, is placed at that genesis.
 placed as (
     select
@@ -50,22 +73,22 @@ placed as (
         checked.high as high,
         coalesce(
             checked.low <= checked.high
-            and (kind <> 'hash_mismatch' or run.has_hash_proof)
-            and (kind <> 'anchor_mismatch' or run.has_anchors)
-            and (detail not like 'The ingest log%' or run.ingest_log is not null)
+            and (kind <> 'hash_mismatch' or reach.has_hash_proof)
+            and (kind <> 'anchor_mismatch' or open_before.first_ledger <= reach.highest_anchor + 1)
+            and (kind <> 'before_genesis' or open_before.first_ledger >= reach.first_whole_ledger)
+            and (coalesce(last_ledger >= pinned_ledger, true) or open_before.first_ledger >= reach.first_read_ledger)
+            and (detail not like 'The ingest log%' or reach.ingest_log is not null)
             and (found_in_run, finding_number, coalesce(first_ledger, 0)) not in (select * from unsure_findings),
             false
         ) as is_checked
     from open_before
-    cross join (
-        select has_hash_proof, has_anchors, ingest_log, clears_open_findings from {{ ref('int_completeness__run') }}
-    ) as run
+    cross join reach
     left join checked
         on
             open_before.source = checked.checked_source
             and case when claim = 'projection' then 'projection' else 'lake' end = checked.checked_claim
             and case when claim = 'projection' then coalesce(target, '') else '' end = checked.checked_target
-    where not run.clears_open_findings
+    where not (select run.clears_open_findings from run)
 ),
 
 remainders as (
@@ -80,6 +103,31 @@ remainders as (
     select placed.*, greatest(first_ledger, high + 1) as first_open, last_ledger as last_open
     from placed
     where is_checked and is_placed and last_ledger > high
+),
+
+found_now as (
+    select
+        {{ identity }} as found_identity,
+        coalesce(first_ledger, 0) as first_found,
+        coalesce(last_ledger, 0) as last_found
+    from {{ ref('int_completeness__findings') }}
+),
+
+-- What this run has found again is open as its own finding.
+not_found_again as (
+    select identified.*
+    from (
+        select
+            remainders.*,
+            {{ identity }} as open_identity
+        from remainders
+    ) as identified
+    left join found_now
+        on
+            identified.open_identity = found_now.found_identity
+            and coalesce(identified.first_open, 0) >= found_now.first_found
+            and coalesce(identified.last_open, 0) <= found_now.last_found
+    where found_now.found_identity is null
 )
 
 select
@@ -92,4 +140,4 @@ select
     fault_count,
     accepted_reason,
     accepted_until
-from remainders
+from not_found_again

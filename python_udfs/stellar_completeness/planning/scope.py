@@ -92,6 +92,8 @@ class Declarations:
         is_usual = is_mapped if self.has_served else name not in WHOLE_LEDGER_SOURCES
         genesis = settings.genesis.get(name) or options.genesis or own_genesis
         lacks = sorted({_LACKS[need] for need in needs if need not in self.offered})
+        # StellarIndex's lake does not say which events are classic, or whether it has them. Its operations do.
+        infers_origins = source.needs_classic_events and "transactions" not in self.offered
         row: dict[str, object] = {
             "source": name,
             "family": family_of(source).name,
@@ -102,7 +104,7 @@ class Declarations:
             "catalogue_genesis": genesis if source.needs_classic_events and not takes_all else own_genesis,
             "declared_genesis": genesis,
             "declared_projected_from": settings.projected_from.get(name) or options.projected_from or 0,
-            "reads_operations": bool(needs & {"trades", "calls", "transactions"}),
+            "reads_operations": bool(needs & {"trades", "calls", "transactions"}) or infers_origins,
             "reads_classic_operations": bool(needs & {"trades", "transactions"}),
             **{f"reads_{need}": need in needs for need in ("events", "changed_keys", "fee_events")},
             "reads_classic_events": source.needs_classic_events,
@@ -120,6 +122,8 @@ class Declarations:
         is_above = isinstance(settings.to_ledger, int) and genesis > settings.to_ledger
         is_aside = row["is_of_other_network"] or row["lacks_contracts"] or lacks or is_above
         row["is_compiled"] = row["is_selected"] and (is_mapped or not self.has_served) and not is_aside
+        if row["is_compiled"]:
+            _refuse_announced_factories(source)
         return Declared(source, needs, row)
 
     def _lacks_contracts(self, source: Source) -> bool:
@@ -129,3 +133,14 @@ class Declarations:
         if any(entry.source == source.name and not entry.is_excluded for entry in self.registrations):
             return False
         return source.name == "contract_events" or self.network != "pubnet"
+
+
+def _refuse_announced_factories(source: Source) -> None:
+    """Only a listed contract's announcements are read, so an announced factory's children would go unseen."""
+    for declared in source.declarations:
+        role = declared.announces and (declared.announces.role or source.default_role)
+        if role in source.factory_roles and role not in source.roles_of(declared):
+            raise UserError(
+                f"{source.name} announces contracts of the role {role}, which announce others in turn. No "
+                f"check follows that. List each {role} under contracts= instead of announcing it."
+            )

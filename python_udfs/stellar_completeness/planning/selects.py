@@ -180,7 +180,6 @@ class Run:
             "reads_events": (bool, any("events" in it.needs for it in compiled)),
             "is_remote": (bool, self.lake.is_remote),
             "has_hash_proof": (bool, self.has_hash_proof),
-            "has_anchors": (bool, bool(settings.archive or settings.trusted_hashes)),
             "keeps_every_header": (bool, bool(settings.archive) or is_timed or has_log),
             "range_size": (int, settings.range_size),
             # Digests need little memory, except that they would hold a Postgres snapshot for long.
