@@ -101,7 +101,7 @@ stretches as (
             and (source, ledger_sequence) in (
                 select unread.source, unread.ledger_sequence from undetailed as unread where unread.target is null
             )
-            and not (select run.excuses_accepted from {{ ref('int_completeness__run') }} as run)
+            and source not in (select entries.source from ({{ told('acceptances') }}) as entries where entries.kind = 'undecodable')
         )
 )
 

@@ -56,7 +56,7 @@ def recognize_pools(topics_xdr: pa.Array, data_xdr: pa.Array) -> pa.Array:
 def derive_pool(
     passphrase: pa.Array, source: pa.Array, contract_id: pa.Array, emitters: pa.Array
 ) -> pa.Array:
-    """One row each: the curated factory and the two of `emitters` from which the address follows, or nulls."""
+    """One row each: the curated factory and the two `emitters` from which the address follows, or nulls."""
     sources = {known.name: known for known in current_sources()}
     columns = (column.to_pylist() for column in (passphrase, source, contract_id, emitters))
     found = [

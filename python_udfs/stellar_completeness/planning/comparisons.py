@@ -146,13 +146,14 @@ def hubble_export(
         )
     export.reading.note()
     reading = export.compiled("hubble")
-    ledgers = "cast(min(cast(ledger_sequence as bigint)) as text), cast(max(cast(ledger_sequence as bigint)) as text)"
+    ledgers = ", ".join(f"cast({end}(cast(ledger_sequence as bigint)) as text)" for end in ("min", "max"))
     ((low, high),) = side.rows(f"select {ledgers} from ({reading['sql']}) as exported")
     first = settings.from_ledger or int(low or 0)
     last = settings.to_ledger if isinstance(settings.to_ledger, int) else int(high or 0)
     if not 0 < first <= last:
         raise UserError(
-            f"The Hubble export {settings.hubble} has no ledger in that range. Give the range with --from and --to."
+            f"The Hubble export {settings.hubble} has no ledger in that range. "
+            "Give the range with --from and --to."
         )
     return reading | {
         **{"place": side.place, "first": first, "last": last, "trades_part": trades["part"]},

@@ -92,7 +92,7 @@ class Declarations:
         is_usual = is_mapped if self.has_served else name not in WHOLE_LEDGER_SOURCES
         genesis = settings.genesis.get(name) or options.genesis or own_genesis
         lacks = sorted({_LACKS[need] for need in needs if need not in self.offered})
-        # StellarIndex's lake does not say which events are classic, or whether it has them. Its operations do.
+        # In StellarIndex's lake only the operations tell which events are classic, and if any are absent.
         infers_origins = source.needs_classic_events and "transactions" not in self.offered
         row: dict[str, object] = {
             "source": name,

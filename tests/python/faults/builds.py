@@ -21,12 +21,13 @@ class Case:
     """`act(stage)` closes ledgers, damages the deployment and returns what to expect of `source`.
 
     It may be a generator. Its first, bare `yield` then waits until the chain is whole, and each later
-    one gives the expectation for one run.
+    one gives the expectation for one run. What `stops_ledger_files` leaves those with no verdict at all.
     """
 
     number: int
     source: str
     act: Callable
+    stops_ledger_files: bool = False
 
     @property
     def name(self):
@@ -53,23 +54,25 @@ class Build:
     before_runs: Sequence[Callable] = (everyone_plays,)
     cases: list[Case] = field(default_factory=list)
 
-    def case(self, number, source):
+    def case(self, number, source, **options):
         def add(act):
-            self.cases.append(Case(number, source, act))
+            self.cases.append(Case(number, source, act, **options))
             return act
 
         return add
 
-    @property
-    def bystanders(self):
-        return sorted(set(self.sources) - {case.source for case in self.cases})
+    def cases_on(self, lake_format):
+        return [case for case in self.cases if not (case.stops_ledger_files and lake_format == "ledgers")]
+
+    def bystanders(self, lake_format):
+        return sorted(set(self.sources) - {case.source for case in self.cases_on(lake_format)})
 
 
 @cache
 def rehearse(build, lake_format):
     """For each run of the build, the run and what each case expects of it."""
     stage = Stage(lake_format, build.sources, build.settings, **build.chain)
-    steps = {case: case.steps(stage) for case in build.cases}
+    steps = {case: case.steps(stage) for case in build.cases_on(lake_format)}
     for step in steps.values():
         next(step)
     runs = []

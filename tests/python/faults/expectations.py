@@ -1,6 +1,7 @@
 """What a case expects of one source, and the comparison with a verdict."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from fixtures.scenarios import ACTIVITIES
 
@@ -8,6 +9,11 @@ from fixtures.scenarios import ACTIVITIES
 EVERY_SOURCE = frozenset(ACTIVITIES)
 EVENT_READERS = EVERY_SOURCE - {"sdex"}
 OPERATION_READERS = frozenset({"sdex", "soroswap-router", "band", "redstone"})
+# These follow the events of classic operations, which in StellarIndex's lake only its operations tell apart.
+ASSET_READERS = frozenset({"sep41_supply", "sep41_transfers", "contract_events"})
+WHOLE_LEDGER_READERS = frozenset({"ledgers", "transactions", "operations", "payments"})
+ANY_SOURCE = EVERY_SOURCE | WHOLE_LEDGER_READERS | {"token_transfers"}
+ANY_EVENT_READER = ANY_SOURCE - {"sdex", "ledgers", "transactions"}
 
 PROJECTION_KINDS = {"undecodable", "missing_row", "surplus_row", "changed_row", "unplaceable_row"}
 
@@ -19,7 +25,23 @@ class LakeFault:
     kind: str
     first: int
     last: int
-    readers: frozenset = EVERY_SOURCE
+    readers: frozenset = ANY_SOURCE
+
+
+def faults_of_loss(table, ledger, lake_format, has_proof, has_events):
+    """What the loss of a transaction's rows in one lake table calls for.
+
+    Meta has no census of its own. There the hashes tell, and the ingest log if events are gone.
+    """
+    is_of_events = table == "contract_events"
+    counters = ANY_EVENT_READER if is_of_events else OPERATION_READERS | WHOLE_LEDGER_READERS
+    if lake_format == "stellarindex":
+        counters |= ASSET_READERS
+    elif lake_format == "ledgers" and table != "operations":
+        counters = ANY_EVENT_READER if has_events and table != "operation_results" else frozenset()
+    yield LakeFault("census_mismatch", ledger, ledger, counters)
+    if has_proof and lake_format != "stellarindex":
+        yield LakeFault("hash_mismatch", ledger, ledger, ANY_EVENT_READER if is_of_events else ANY_SOURCE)
 
 
 @dataclass(frozen=True)
@@ -41,9 +63,9 @@ def incomplete(watermark, *findings, **snapshot):
     return Expectation("incomplete", watermark, findings, snapshot)
 
 
-def unverified(watermark, *mentions):
+def unverified(watermark, *mentions, **snapshot):
     """`mentions` must all occur in the reason."""
-    return Expectation("unverified", snapshot={"watermark_ledger": watermark}, mentions=mentions)
+    return Expectation("unverified", snapshot={"watermark_ledger": watermark, **snapshot}, mentions=mentions)
 
 
 def finding(kind, first, last=None, **columns):
@@ -72,11 +94,13 @@ def check(verdict, run, source, expected):
     (snapshot,) = (row for row in verdict.sources if row["source"] == source)
     found = [row for row in verdict.findings if row["source"] == source]
     faults = run.lake_faults_of(source)
-    assert _lake_faults(found, faults) == faults, source
-    _check_findings([row for row in found if row["claim"] != "substrate"], expected.findings)
+    assert lake_faults_in(found) == faults, source
+    check_findings([row for row in found if row["claim"] != "substrate"], expected.findings)
     assert snapshot["status"] == expected.status, snapshot["detail"]
     assert snapshot["complete"] == (expected.status == "complete")
-    assert snapshot["is_passing"] == (expected.status in ("complete", "not_applicable"))
+    assert snapshot["is_passing"] == expected.snapshot.get(
+        "is_passing", expected.status in ("complete", "not_applicable")
+    )
     assert [row["claim"] for row in found if snapshot[f"{row['claim']}_ok"]] == []
     assert [text for text in expected.mentions if text not in snapshot["detail"]] == [], snapshot["detail"]
     assert {name: snapshot[name] for name in expected.snapshot} == expected.snapshot
@@ -84,20 +108,13 @@ def check(verdict, run, source, expected):
         _check_watermarks(snapshot, run, source, expected)
 
 
-def _lake_faults(found, faults):
-    """A lake that holds the chain's bytes also shows its faults as hashes that do not recompute."""
-    spans = {
+def lake_faults_in(found):
+    return {
         (row["kind"], row["first_ledger"], row["last_ledger"]) for row in found if row["claim"] == "substrate"
     }
-    explained = {n for kind, first, last in faults if kind != "hash_mismatch" for n in range(first, last + 1)}
-    return {
-        (kind, first, last)
-        for kind, first, last in spans
-        if kind != "hash_mismatch" or first not in explained
-    }
 
 
-def _check_findings(found, expected):
+def check_findings(found, expected):
     unexpected, absent = list(found), []
     for wanted in sorted(expected, key=len, reverse=True):
         match = next((row for row in unexpected if all(_is(row, *pair) for pair in wanted.items())), None)
@@ -120,7 +137,7 @@ def _check_watermarks(snapshot, run, source, expected):
     lake_failures += [
         max(genesis, wanted["first_ledger"])
         for wanted in expected.findings
-        if wanted["kind"] not in PROJECTION_KINDS and wanted.get("claim") != "projection"
+        if wanted.get("claim", "projection" if wanted["kind"] in PROJECTION_KINDS else "") != "projection"
     ]
     assert (snapshot["genesis_ledger"], snapshot["tip_ledger"]) == (genesis, run.tip)
     assert snapshot["watermark_ledger"] == watermark
@@ -128,3 +145,21 @@ def _check_watermarks(snapshot, run, source, expected):
     assert snapshot["lake_watermark_ledger"] == min(lake_failures, default=run.tip + 1) - 1
     assert snapshot["lake_complete"] == (not lake_failures)
     assert abs(snapshot["coverage_pct"] - max(0, watermark - genesis) / (run.tip - genesis)) < 1e-9
+
+
+def differences(rows, other_rows, left_out):
+    """Where two lists of rows differ, whatever their order: the source, the column and both values."""
+    both = [
+        sorted(({name: row[name] for name in sorted(row.keys() - left_out)} for row in side), key=_order)
+        for side in (rows, other_rows)
+    ]
+    return [
+        (one.get("source"), name, one.get(name), other.get(name))
+        for one, other in zip_longest(*both, fillvalue={})
+        for name in one | other
+        if one.get(name) != other.get(name)
+    ]
+
+
+def _order(row):
+    return row.get("finding_number", 0), row["source"], repr(row)

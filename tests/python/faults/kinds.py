@@ -1,11 +1,12 @@
 """The kinds of deployment on which every case runs."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pytest
 
-from fixtures.folders import write_own_lake, write_served, write_stellarindex_lake
+from fixtures.folders import write_ledger_files, write_own_lake, write_served, write_stellarindex_lake
 from servers.tables import put_in_postgres, put_lake_in_clickhouse, put_served_in_clickhouse
 
 
@@ -27,6 +28,13 @@ class Kind:
 def _own_lake_and_csv(deployment, folder, fixture):
     return {
         "lake": str(write_own_lake(deployment, folder / "lake")),
+        "served": str(write_served(deployment, folder / "served", "csv")),
+    }
+
+
+def _ledger_files_and_csv(deployment, folder, fixture):
+    return {
+        "lake": str(write_ledger_files(deployment, folder / "lake")),
         "served": str(write_served(deployment, folder / "served", "csv")),
     }
 
@@ -87,6 +95,7 @@ def _all_in_postgres(deployment, folder, fixture):
 ON_POSTGRES, ON_CLICKHOUSE = pytest.mark.postgres, pytest.mark.clickhouse
 
 DUCKDB = Kind("duckdb", "parquet", _own_lake_and_csv)
+LAKELESS = Kind("lakeless", "ledgers", _ledger_files_and_csv)
 DUCKDB_ON_EXPORT = Kind("duckdb_export", "stellarindex", _exported_lake_and_parquet)
 DUCKDB_WITH_POSTGRES = Kind("duckdb_postgres", "parquet", _own_lake_and_postgres, [ON_POSTGRES])
 DUCKDB_WITH_CLICKHOUSE = Kind("duckdb_clickhouse", "parquet", _own_lake_and_clickhouse, [ON_CLICKHOUSE])
@@ -95,12 +104,8 @@ CLICKHOUSE_WITH_POSTGRES = Kind(
     "clickhouse_postgres", "stellarindex", _clickhouse_and_postgres, [ON_CLICKHOUSE, ON_POSTGRES]
 )
 POSTGRES = Kind("postgres", "stellarindex", _all_in_postgres, [ON_POSTGRES])
-KINDS = [
-    DUCKDB,
-    DUCKDB_ON_EXPORT,
-    DUCKDB_WITH_POSTGRES,
-    DUCKDB_WITH_CLICKHOUSE,
-    CLICKHOUSE,
-    CLICKHOUSE_WITH_POSTGRES,
-    POSTGRES,
-]
+FILE_KINDS = [DUCKDB, LAKELESS, DUCKDB_ON_EXPORT]
+SERVER_KINDS = [DUCKDB_WITH_POSTGRES, DUCKDB_WITH_CLICKHOUSE, CLICKHOUSE, CLICKHOUSE_WITH_POSTGRES, POSTGRES]
+KINDS = FILE_KINDS + SERVER_KINDS
+# Servers take long to plan each batch, so by default they run only a few builds.
+USES_EVERY_KIND = bool(os.environ.get("FAULTS_ON_EVERY_KIND"))

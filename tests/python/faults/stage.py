@@ -3,11 +3,13 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from faults.expectations import EVERY_SOURCE, OPERATION_READERS, LakeFault, complete, incomplete
+from faults.expectations import ANY_SOURCE, LakeFault, complete, faults_of_loss, incomplete
 from fixtures.chain import Chain
+from fixtures.damage import lose
 from fixtures.deployment import Deployment, deploy
 from fixtures.scenarios import SMALL, open_sources, play_round
 from fixtures.scenarios.watched import LAYOUT
+from fixtures.tables import Table, columns_of
 
 FIRST = 64_000_000
 RANGE_SIZE = 20
@@ -58,7 +60,7 @@ class Stage:
             "sources": self.sources,
             "genesis": {},
             "range_size": RANGE_SIZE,
-            "batch_rows": 600,
+            "batch_rows": 3000,
         } | deepcopy(settings)
         self.tip = None
         self.lake_faults = []
@@ -67,6 +69,10 @@ class Stage:
     @property
     def last(self):
         return self.chain.last
+
+    @property
+    def is_hashed(self):
+        return self.lake_format in ("parquet", "ledgers") and self.settings.get("hash_proof", True)
 
     def begin(self, *sources):
         """Set the genesis of those sources that have none, and announce their children."""
@@ -101,13 +107,30 @@ class Stage:
     def rows(self, source, table=None, ledger=None):
         return self.deployment.rows(source, table, ledger)
 
-    def declare(self, kind, first, last=None, readers=EVERY_SOURCE):
+    def declare(self, kind, first, last=None, readers=ANY_SOURCE):
         """Record a lake fault that a case has made."""
-        is_hashed = self.lake_format == "parquet" and self.settings.get("hash_proof", True)
-        if is_hashed and readers is OPERATION_READERS:
-            # Without every transaction the header proves nothing, about events either.
-            self.lake_faults.append(LakeFault("hash_mismatch", first, last or first, EVERY_SOURCE - readers))
         self.lake_faults.append(LakeFault(kind, first, last or first, readers))
+
+    def lose(self, table, ledger, **where):
+        """Lose rows of the ledger's first transaction from one lake table, and record what follows."""
+        tx = self.deployment.ledger(ledger).transactions[0]
+        lose(self.deployment, table, ledger, tx_hash=tx.hash, **where)
+        self.lake_faults += faults_of_loss(table, ledger, self.lake_format, self.is_hashed, any(tx.events))
+
+    def add_table(self, name, held_columns, rows, **entry):
+        """Serve a table of a case's own, which the layout maps as `entry` says."""
+        self.deployment.served[name] = Table(
+            columns_of(f"ledger:integer {held_columns}", "text"), ("ledger",), rows
+        )
+        layout = self.settings["layout"]
+        self.settings["layout"] = layout | {"tables": layout["tables"] | {name: entry}}
+
+    def accept(self, source, table, kind, count):
+        """Accept this many faults anywhere, and fail only on others."""
+        entry = {"source": source, "table": table, "kind": kind, "count": count, "reason": "Known."}
+        entry |= {"first_ledger": FIRST, "last_ledger": 2 * FIRST, "expires": "2999-01-01"}
+        self.settings.setdefault("accepted_findings", []).append(entry)
+        self.settings["fail_on"] = "new"
 
     def freeze(self):
         return Run(

@@ -1,19 +1,40 @@
-"""Every case, on every kind of deployment."""
+"""Every case on every kind of deployment of files, and those of some builds on the servers."""
+
+import re
 
 import pytest
 
+from faults import kinds
 from faults.builds import rehearse
 from faults.cases import BUILDS
-from faults.expectations import EVERY_SOURCE, check
-from faults.kinds import DUCKDB, DUCKDB_ON_EXPORT, KINDS
+from faults.expectations import EVERY_SOURCE, check, differences
+from faults.kinds import DUCKDB, DUCKDB_ON_EXPORT, FILE_KINDS, KINDS, LAKELESS, SERVER_KINDS, USES_EVERY_KIND
 from faults.verdicts import on
 
 PROVENANCE = {"run_id", "computed_at", "projection_evidenced_at", "lake", "served", "evidence", "tip_source"}
+# A server that runs the models gets each claim. One that holds served rows gets each column type.
+USUAL_BUILDS = {
+    kinds.DUCKDB_WITH_POSTGRES.name: ["served"],
+    kinds.DUCKDB_WITH_CLICKHOUSE.name: ["served"],
+    kinds.CLICKHOUSE.name: ["released"],
+    kinds.CLICKHOUSE_WITH_POSTGRES.name: ["reset"],
+    kinds.POSTGRES.name: ["released", "unsure"],
+}
+PAIRS = [
+    (kind, build)
+    for kind in KINDS
+    for build in BUILDS
+    if kind in FILE_KINDS or USES_EVERY_KIND or build.name in USUAL_BUILDS[kind.name]
+]
 
 
 @pytest.mark.parametrize(
     ("kind", "build", "case"),
-    [on(kind, build, case, name=case.name) for kind in KINDS for build in BUILDS for case in build.cases],
+    [
+        on(kind, build, case, name=case.name)
+        for kind, build in PAIRS
+        for case in build.cases_on(kind.lake_format)
+    ],
 )
 def test_case(verdicts, kind, build, case):
     for verdict, run, expectations in verdicts.of(kind, build):
@@ -21,48 +42,55 @@ def test_case(verdicts, kind, build, case):
 
 
 @pytest.mark.parametrize(
-    ("kind", "build"), [on(kind, build) for kind in KINDS for build in BUILDS if build.bystanders]
+    ("kind", "build"), [on(kind, build) for kind, build in PAIRS if build.bystanders(kind.lake_format)]
 )
 def test_other_sources_are_untouched(verdicts, kind, build):
     for verdict, run, _ in verdicts.of(kind, build):
-        for source in build.bystanders:
+        for source in build.bystanders(kind.lake_format):
             check(verdict, run, source, run.untouched(source))
 
 
-def comparable(rows, left_out):
-    return sorted(({name: row[name] for name in sorted(row.keys() - left_out)} for row in rows), key=repr)
-
-
-@pytest.mark.parametrize(
-    ("kind", "build"),
-    [on(kind, build) for kind in KINDS for build in BUILDS if kind not in (DUCKDB, DUCKDB_ON_EXPORT)],
-)
-def test_a_server_gives_the_same_rows_as_duckdb_on_files(verdicts, kind, build):
-    reference = DUCKDB if kind.lake_format == DUCKDB.lake_format else DUCKDB_ON_EXPORT
+def assert_same_rows(verdicts, kind, reference, build, left_out=(), seen_as=dict):
     for (verdict, *_), (wanted, *_) in zip(
         verdicts.of(kind, build), verdicts.of(reference, build), strict=True
     ):
-        assert comparable(verdict.sources, PROVENANCE) == comparable(wanted.sources, PROVENANCE)
-        assert comparable(verdict.findings, {"run_id"}) == comparable(wanted.findings, {"run_id"})
+        for table, ignored in (("sources", {*PROVENANCE, *left_out}), ("findings", {"run_id"})):
+            rows, wanted_rows = ([*map(seen_as, getattr(side, table))] for side in (verdict, wanted))
+            assert differences(rows, wanted_rows, ignored) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "build"), [on(kind, build) for kind, build in PAIRS if kind in SERVER_KINDS]
+)
+def test_a_server_gives_the_same_rows_as_duckdb_on_files(verdicts, kind, build):
+    reference = DUCKDB if kind.lake_format == DUCKDB.lake_format else DUCKDB_ON_EXPORT
+    assert_same_rows(verdicts, kind, reference, build)
 
 
 def whole_transaction(row):
     """Our lake holds a transaction's results as one value, and cannot name an unreadable operation."""
     if "ClaimAtom has no arm" not in row["detail"]:
         return row
-    detail = row["detail"].replace("The transaction's result cannot be read. ", "")
+    detail = re.sub(
+        r"^.*result cannot be read. |(?<=undecodable. ).*result cannot be read. ", "", row["detail"]
+    )
     return row | {"detail": detail, "op_index": None}
 
 
 @pytest.mark.parametrize(
-    ("kind", "build"), [on(DUCKDB_ON_EXPORT, build) for build in BUILDS if build.name != "lake"]
+    ("kind", "build"),
+    [
+        *(on(DUCKDB_ON_EXPORT, build) for build in BUILDS if build.name not in ("lake", "released")),
+        *(
+            on(LAKELESS, build)
+            for build in BUILDS
+            if build.name not in ("lake", "decoding", "empty", "released", "reruns")
+        ),
+    ],
 )
-def test_both_lake_formats_give_the_same_rows(verdicts, kind, build):
-    """Faults inside the lake are left out: they name its tables, and only ours has hashes to recompute."""
-    for (verdict, *_), (wanted, *_) in zip(verdicts.of(kind, build), verdicts.of(DUCKDB, build), strict=True):
-        for table, left_out in (("sources", {*PROVENANCE, "ungated_event_count"}), ("findings", {"run_id"})):
-            rows, wanted_rows = (map(whole_transaction, getattr(side, table)) for side in (verdict, wanted))
-            assert comparable(rows, left_out) == comparable(wanted_rows, left_out)
+def test_every_format_of_lake_gives_the_same_rows(verdicts, kind, build):
+    """Builds are left out whose findings name a lake's tables, or rest on what only one format holds."""
+    assert_same_rows(verdicts, kind, DUCKDB, build, {"ungated_event_count"}, whole_transaction)
 
 
 def test_every_source_has_a_damaged_case():

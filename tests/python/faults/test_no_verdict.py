@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from faults.builds import Build, rehearse
+from faults.cases import BUILDS
 from faults.cases.lake_ends import RESET
-from faults.kinds import KINDS
+from faults.kinds import FILE_KINDS, KINDS, LAKELESS, USES_EVERY_KIND
 from faults.verdicts import on
 from stellar_completeness.errors import UserError
 from stellar_completeness.runs.runner import open_store, verify
@@ -47,7 +49,11 @@ CASES = [
 
 @pytest.mark.parametrize(
     ("kind", "build", "spoil"),
-    [on(kind, RESET, spoil, name=f"{number}-{spoil.__name__}") for kind in KINDS for number, spoil in CASES],
+    [
+        on(kind, RESET, spoil, name=f"{number}-{spoil.__name__}")
+        for kind in (KINDS if USES_EVERY_KIND else FILE_KINDS)
+        for number, spoil in CASES
+    ],
 )
 def test_no_verdict(verdicts, kind, build, spoil):
     ((earlier, run, _),) = verdicts.of(kind, build)
@@ -66,3 +72,16 @@ def test_no_verdict(verdicts, kind, build, spoil):
     ):
         kept = store.query(f"select run_id from {store.schema}.{table}")
         assert [row["run_id"] for row in kept] == [row["run_id"] for row in rows] != []
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for build in BUILDS for case in build.cases if case.stops_ledger_files],
+    ids=lambda case: case.name,
+)
+def test_meta_of_a_newer_protocol_names_its_file_and_the_upgrade(verdicts, case):
+    """No part of such a ledger can be found, so none of it can be put down to one source."""
+    ((run, expectations),) = rehearse(Build(case.name, [case.source], cases=[case]), "parquet")
+    ledger = expectations[case].watermark + 1
+    with pytest.raises(UserError, match=rf"--{ledger}.xdr.zst.*stellar-sdk"):
+        verdicts.verify(LAKELESS, run, verdicts.new_folder(LAKELESS, "newer"))

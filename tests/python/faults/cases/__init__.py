@@ -1,6 +1,6 @@
 """The table of cases, build by build."""
 
-from faults.cases import decoding, healthy, lake, lake_ends, reruns, served, unsure
+from faults.cases import decoding, healthy, lake, lake_ends, released, reruns, served, unsure
 
 BUILDS = [
     healthy.BUILD,
@@ -12,4 +12,5 @@ BUILDS = [
     lake_ends.RESET,
     unsure.BUILD,
     reruns.BUILD,
+    released.BUILD,
 ]

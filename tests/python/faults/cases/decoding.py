@@ -135,7 +135,7 @@ def a_call_lacks_an_argument(stage):
     return undecodable(unserved(stage, Call(oracles.BAND, "relay", [alice])), contract_id=oracles.BAND)
 
 
-@case(12, "reflector-fx")
+@case(12, "reflector-fx", stops_ledger_files=True)
 def an_event_holds_a_value_of_a_newer_protocol(stage):
     update = oracles.reflector_update("reflector-fx", {"fiat:EUR": 7}, stage.chain.next_close_time)
     ledger = unserved(stage, emit(update))
@@ -145,7 +145,7 @@ def an_event_holds_a_value_of_a_newer_protocol(stage):
     return undecodable(ledger, event_index=0, detail="stellar-sdk")
 
 
-@case(12, "sdex")
+@case(12, "sdex", stops_ledger_files=True)
 def a_result_holds_an_atom_of_a_newer_protocol(stage):
     trade = Trade([Atom(5, 6)])
     ledger = unserved(stage, trade)

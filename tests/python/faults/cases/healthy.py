@@ -8,11 +8,11 @@ from faults.expectations import complete
 from faults.stage import FIRST
 from fixtures.damage import add_superseded_version, drop_served_ledgers, duplicate, lose_ledgers
 from fixtures.deployment import register, set_cursor
-from fixtures.operations import Atom, Event, Trade, emit
-from fixtures.scenarios import aquarius, bridges, oracles, phoenix, soroswap, tokens
-from fixtures.scenarios.common import alice, bob, named
+from fixtures.operations import Atom, Call, Event, Invocation, Trade, emit
+from fixtures.scenarios import aquarius, bridges, exchanges, oracles, phoenix, soroswap, tokens
+from fixtures.scenarios.common import alice, bob, named, token_transfer
 from fixtures.transactions import Tx
-from fixtures.values import TOKEN_A, TOKEN_B, contract, i128, string, struct, symbol
+from fixtures.values import TOKEN_A, TOKEN_B, TOKEN_C, contract, i128, string, struct, symbol, u64, vec
 
 SETTLE_LEDGERS = 100
 UDF_BATCH = 2048
@@ -161,6 +161,54 @@ def contracts_that_no_source_owns_emit_unknown_shapes(stage):
     stranger = contract("stranger")
     odd = Event(stranger, [string("DeFindexVault"), symbol("unheard_of")], struct(amount=i128(1)))
     stage.close(emit(odd, named(stranger, "unheard_of", [alice], i128(1))))
+    return complete()
+
+
+@case(81, "sep41_transfers")
+def a_watched_token_is_also_a_vault_with_events_of_its_own(stage):
+    stage.close(emit(named(tokens.USDC_CONTRACT, "deposit", [alice, bob], struct(assets=i128(1)))))
+    return complete()
+
+
+def claiming(*invocations):
+    """A stranger's call, with authorisation entries that nothing used."""
+    return Call(contract("stranger"), auth=invocations)
+
+
+@case(88, "soroswap-router")
+def unused_authorisations_name_the_router_and_one_of_them_is_served(stage):
+    unserved, _ = soroswap.router_swap("swap_exact_tokens_for_tokens", 1, 2)
+    served, row = soroswap.router_swap("swap_exact_tokens_for_tokens", 3, 4)
+    stage.close(claiming(replace(served, args=[alice])), claiming(unserved))
+    stage.close(replace(claiming(unserved, served), rows=[row]))
+    return complete()
+
+
+@case(88, "band")
+def unused_authorisations_name_the_oracle_with_wrong_or_extreme_arguments(stage):
+    most = u64(2**64 - 1)
+    extreme = Invocation(oracles.BAND, "force_relay", [vec(vec(symbol("BTC"), most)), most, most])
+    stage.close(claiming(Invocation(oracles.BAND, "relay", [alice])), claiming(extreme))
+    return complete()
+
+
+@case(90, "sushiswap_v3")
+def a_stranger_emits_the_topics_of_pools_with_bodies_that_cannot_decode(stage):
+    """The cases of the other two sources show that they are complete too."""
+    stranger = contract("stranger")
+    events = [soroswap.swap(1, 2), exchanges.sushi_swap(1, -2), aquarius.swap(1, 2)]
+    bodies = [struct(), struct(), vec()]
+    pairs = zip(events, bodies, strict=True)
+    stage.close(emit(*(Event(stranger, event.topics, body) for event, body in pairs)))
+    return complete()
+
+
+@case(90, "soroswap")
+def an_unlisted_pair_has_the_address_that_its_factory_gives_to_its_tokens(stage):
+    pair, (sold, bought) = soroswap.deployed_pair(TOKEN_A, TOKEN_C)
+    swap = soroswap.swap(3, 4, pair=pair)
+    swap.rows[0].values.update(base_asset=sold, quote_asset=bought)
+    stage.close(emit(token_transfer(3, sold), token_transfer(4, bought), soroswap.sync(pair), swap))
     return complete()
 
 

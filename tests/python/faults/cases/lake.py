@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from faults.builds import Build
-from faults.expectations import EVENT_READERS, OPERATION_READERS, about, complete, incomplete
+from faults.expectations import EVENT_READERS, about, complete, incomplete
 from faults.stage import RANGE_SIZE
 from fixtures.damage import (
     add_conflicting_event,
@@ -12,7 +12,6 @@ from fixtures.damage import (
     drop_log_row,
     drop_served_ledgers,
     duplicate,
-    lose,
     lose_ledgers,
     skip_transaction,
 )
@@ -23,8 +22,7 @@ from fixtures.scenarios.bridges import rozo_payment
 from fixtures.scenarios.common import named
 from fixtures.values import i128
 
-# One range to a batch, so that every seam between ranges is one between batches too.
-BUILD = Build("lake", settings={"batch_rows": 1})
+BUILD = Build("lake")
 case = BUILD.case
 
 
@@ -44,12 +42,11 @@ def broken_link(stage):
     return stage.last - 1
 
 
-def short_of_census(stage, source, table, readers):
+def short_of_census(stage, source, table):
     """Lose one transaction's rows of a lake table, and all that is served for its ledger."""
     ledger = stage.play(source)
-    lose(stage.deployment, table, ledger, tx_hash=stage.deployment.ledger(ledger).transactions[0].hash)
+    stage.lose(table, ledger)
     drop_served_ledgers(stage.deployment, ledger, ledger)
-    stage.declare("census_mismatch", ledger, readers=readers)
     stage.idle(1)
     return incomplete(ledger - 1)
 
@@ -105,12 +102,12 @@ def one_ledger_has_two_hashes_and_neither_is_later(stage):
 
 @case(7, "phoenix")
 def events_are_gone_from_the_lake_and_the_served_side(stage):
-    return short_of_census(stage, "phoenix", "contract_events", EVENT_READERS)
+    return short_of_census(stage, "phoenix", "contract_events")
 
 
 @case(7, "sdex")
 def a_transaction_is_gone_from_the_lake_and_the_served_side(stage):
-    return short_of_census(stage, "sdex", "transactions", OPERATION_READERS)
+    return short_of_census(stage, "sdex", "transactions")
 
 
 @case(5, "reflector-cex")
@@ -121,29 +118,32 @@ def the_first_ledger_of_a_range_is_absent(stage):
 
 @case(7, "band")
 def operations_are_gone_from_the_lake_and_the_served_side(stage):
-    return short_of_census(stage, "band", "operations", OPERATION_READERS)
+    return short_of_census(stage, "band", "operations")
 
 
 @case(7, "soroswap-router")
 def results_are_gone_from_the_lake_and_the_served_side(stage):
-    return short_of_census(stage, "soroswap-router", "operation_results", OPERATION_READERS)
+    return short_of_census(stage, "soroswap-router", "operation_results")
 
 
 @case(8, "rozo")
 def a_copy_of_one_event_makes_up_for_another_that_is_gone(stage):
     ledger = stage.close(emit(rozo_payment(1), rozo_payment(2))).sequence
-    lose(stage.deployment, "contract_events", ledger, event_index=1)
+    stage.lose("contract_events", ledger, event_index=1)
     duplicate(stage.deployment, "contract_events", ledger, event_index=0)
     drop(stage.deployment, stage.rows("rozo")[1])
-    stage.declare("census_mismatch", ledger, readers=EVENT_READERS)
+    if stage.lake_format == "ledgers":  # where a copy in the meta has a place of its own, and is counted
+        del stage.lake_faults[-2]
     return incomplete(ledger - 1)
 
 
 @case(8, "redstone")
 def a_copy_of_one_transaction_makes_up_for_another_that_is_gone(stage):
-    expectation = short_of_census(stage, "redstone", "transactions", OPERATION_READERS)
+    expectation = short_of_census(stage, "redstone", "transactions")
     ledger = stage.deployment.ledger(expectation.watermark + 1)
     duplicate(stage.deployment, "transactions", ledger.sequence, tx_hash=ledger.transactions[1].hash)
+    if stage.lake_format == "ledgers":
+        del stage.lake_faults[-2]
     return expectation
 
 
@@ -161,13 +161,13 @@ def a_whole_range_is_absent(stage):
 
 @case(49, "upshift")
 def the_indexer_skipped_a_transaction_in_its_rows_and_counters_and_logged_nothing(stage):
-    """Our own lake is not the indexer's. It has the transaction, and its hashes show that it is whole."""
+    """Our lake and ledger files are not the indexer's. They have the transaction, as their hashes show."""
     ledger = stage.play("upshift")
     row = stage.rows("upshift")[0]
     skip_transaction(stage.deployment, ledger, row.origin.tx_hash)
     drop(stage.deployment, row)
     drop_log_row(stage.deployment, ledger)
-    if stage.lake_format == "parquet":
+    if stage.lake_format != "stellarindex":
         return incomplete(ledger - 1, about("missing_row", row))
     stage.declare("census_mismatch", ledger)
     return incomplete(ledger - 1)

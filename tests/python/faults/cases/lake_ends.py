@@ -16,7 +16,10 @@ def no_new_ledgers(stage):
 
 
 EMPTY = Build("empty", ["sdex", "comet"])
-CUT = Build("cut", ["band", "comet", "rozo", "sdex"], before_runs=[everyone_plays, no_new_ledgers])
+# Its batches are small, so that they end beside its faults.
+CUT = Build(
+    "cut", ["band", "comet", "rozo", "sdex"], {"batch_rows": 60}, before_runs=[everyone_plays, no_new_ledgers]
+)
 RESET = Build("reset", ["sdex", "comet"], chain={"passphrase": TESTNET}, before_runs=[no_new_ledgers])
 
 

@@ -2,11 +2,11 @@
 
 from faults.builds import Build, everyone_plays
 from faults.cases.lake import broken_link
-from faults.expectations import EVENT_READERS, about, change, complete, incomplete, unverified
-from fixtures.damage import drop, lose, lose_ledgers, overwrite, repeat, serve
+from faults.expectations import about, change, complete, incomplete, unverified
+from fixtures.damage import drop, drop_served_ledgers, lose_ledgers, overwrite, repeat, serve
 from fixtures.deployment import register
 from fixtures.operations import emit
-from fixtures.scenarios import aquarius, bridges, exchanges
+from fixtures.scenarios import aquarius, blend, bridges, exchanges
 from fixtures.values import contract
 
 
@@ -60,12 +60,12 @@ def a_ledger_is_deleted_from_the_lake(stage):
 
 @case(27, "blend")
 def an_event_is_deleted_from_the_lake(stage):
-    ledger = stage.play("blend")
+    ledger = stage.close(next(blend.blend(1, stage.chain.next_close_time))).sequence
     stage.idle_until_seam()
 
     def damage():
-        lose(stage.deployment, "contract_events", ledger, event_index=1)
-        stage.declare("census_mismatch", ledger, readers=EVENT_READERS)
+        stage.lose("contract_events", ledger)
+        drop_served_ledgers(stage.deployment, ledger, ledger)
         return incomplete(ledger - 1)
 
     return damaged_after_the_first_run(damage)

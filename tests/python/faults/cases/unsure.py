@@ -1,5 +1,6 @@
 """Runs in which both sides agree, but the lake cannot speak for the source."""
 
+import json
 from dataclasses import replace
 
 from faults.builds import Build
@@ -9,7 +10,8 @@ from fixtures.damage import drop_served_ledgers
 from fixtures.operations import emit
 from fixtures.scenarios import blend, exchanges, soroswap, tokens
 from fixtures.scenarios.common import alice, amounts, named, token_a
-from fixtures.values import contract
+from fixtures.scenarios.watched import raw_event
+from fixtures.values import contract, i128, string, struct, symbol
 
 
 def the_others_play(stage):
@@ -18,7 +20,7 @@ def the_others_play(stage):
 
 BUILD = Build(
     "unsure",
-    ["aquarius", "blend", "comet", "sdex", "sep41_transfers", "soroswap", "sushiswap_v3"],
+    ["aquarius", "blend", "comet", "contract_events", "sdex", "sep41_transfers", "soroswap", "sushiswap_v3"],
     settings={"from_ledger": FIRST},
     chain={"meta_version": 3},
     before_runs=[the_others_play],
@@ -59,4 +61,16 @@ def an_unknown_pool_only_withdraws_as_the_backstop_also_does(stage):
 @case(39, "aquarius")
 def a_shared_shape_comes_from_a_contract_of_another_protocol(stage):
     stage.close(next(blend.blend_backstop(1, stage.chain.next_close_time)))
+    return complete()
+
+
+@case(89, "contract_events")
+def a_memo_holds_a_nul_and_is_served_as_json(stage):
+    """SEP-51 spells it as a backslash and a zero. The contract is no asset's, so this meta speaks for it."""
+    event = raw_event([symbol("transfer")], struct(amount=i128(1), to_muxed_id=string(b"a\0b")))
+    ledger = stage.close(emit(event)).sequence
+    entries = [("amount", {"i128": "1"}), ("to_muxed_id", {"string": "a\\0b"})]
+    value = json.dumps({"map": [{"key": {"symbol": key}, "val": it} for key, it in entries]})
+    rows = [{"ledger": ledger, "value": value}]
+    stage.add_table("bodies", "value", rows, source="contract_events", columns={"value": "value_json"})
     return complete()
