@@ -12,13 +12,12 @@ differences as (
     select
         targets.source as source,
         targets.served_table as target,
-        case when targets.is_placed_by_time then 1 else 0 end as slack,
         digests.*
     from {{ ref('int_completeness__served_digests') }} as digests
     inner join {{ ref('int_completeness__targets') }} as targets on digests.part = targets.part
     where not (digests.expected_count = digests.served_count and digests.expected_digest = digests.served_digest)
     union all
-    select source, null, 0, part, ledger_sequence, row_count, digest, 0, 0, 0, 0, null
+    select source, null, part, ledger_sequence, row_count, digest, 0, 0, 0, 0, null
     from ({{ current_digests() }}) as problems
     where part = concat(source, '/')
 ),
@@ -28,15 +27,13 @@ unsound as (
     select
         source as unsound_source,
         first_ledger as first_unsound,
-        last_ledger as last_unsound,
-        case when kind = 'missing_ledger' then 1 else 0 end as is_hole
+        last_ledger as last_unsound
     from {{ ref('int_completeness__substrate_findings') }}
     where
         kind in ('missing_ledger', 'conflicting_ledger', 'census_mismatch', 'hash_mismatch')
         and not coalesce(target = (select run.ingest_log from run), false)
 ),
 
--- Rows that have only a time, and are of a missing ledger, fall to the ledger after it.
 sound as materialized (
     select
         differences.*,
@@ -46,7 +43,7 @@ sound as materialized (
         on
             differences.source = unsound.unsound_source
             and differences.ledger_sequence >= unsound.first_unsound
-            and differences.ledger_sequence <= unsound.last_unsound + differences.slack * unsound.is_hole
+            and differences.ledger_sequence <= unsound.last_unsound
     where unsound.unsound_source is null
 ),
 

@@ -26,7 +26,15 @@ digested as (
 ),
 
 {% if plan().targets | selectattr('placed_by', 'eq', 'closed_at') | list or not execute -%}
--- A second belongs to the first ledger that closed in it or after it.
+closings as (
+    select ledger_sequence, is_linked_below, {{ form('integer_division') }}(closed_at, 1000) as closed_second
+    from {{ after_staging('headers') }} as headers
+    where
+        ledger_sequence between (select min(first_ledger) - 1 from bounds) and (select max(last_ledger) from bounds)
+        and {{ in_run('headers') }}
+),
+
+-- A second belongs to the first ledger that closed in it or after it. A lost ledger may have closed just before the next.
 placed as (
     select
         part,
@@ -43,11 +51,10 @@ placed as (
         from (
             select part, place, row_count, digest, cast(null as bigint) as ledger_sequence from digested
             union all
-            select '', {{ form('integer_division') }}(closed_at, 1000), null, null, ledger_sequence
-            from {{ after_staging('headers') }} as headers
-            where
-                ledger_sequence between (select min(first_ledger) from bounds) and (select max(last_ledger) from bounds)
-                and {{ in_run('headers') }}
+            select '', closed_second, null, null, ledger_sequence from closings
+            union all
+            select '', closed_second - 1, null, null, ledger_sequence - 1 from closings
+            where not is_linked_below and ledger_sequence - 1 not in (select held.ledger_sequence from closings as held)
         ) as mixed
     ) as dated
     where part <> ''

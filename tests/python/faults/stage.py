@@ -82,14 +82,14 @@ class Stage:
         if "from_ledger" not in self.settings:
             self.settings["genesis"] |= dict.fromkeys(new, self.last + 1)
         if new:
-            self._ingest(open_sources, new)
+            self.grow(open_sources, new)
 
     def close(self, *transactions):
-        (ledger,) = self._ingest(Chain.close, *transactions)
+        (ledger,) = self.grow(Chain.close, *transactions)
         return ledger
 
     def idle(self, count):
-        self._ingest(Chain.idle, count)
+        self.grow(Chain.idle, count)
 
     def idle_until_seam(self, short_by=0):
         """Close empty ledgers until the next is the first of a range, or `short_by` ledgers before that."""
@@ -97,7 +97,7 @@ class Stage:
 
     def play(self, *sources, n=SMALL, length=1):
         """Let the sources go through their activity, and return the number of the last ledger."""
-        self._ingest(play_round, sources, n, length)
+        self.grow(play_round, sources, n, length)
         return self.last
 
     def switch_chain(self):
@@ -137,8 +137,9 @@ class Stage:
             self.deployment.copy(), deepcopy(self.settings), self.tip or self.last, tuple(self.lake_faults)
         )
 
-    def _ingest(self, grow, *arguments):
+    def grow(self, close, *arguments):
+        """Ingest and return the ledgers that `close(chain, *arguments)` closes."""
         held = len(self.chain.ledgers)
-        grow(self.chain, *arguments)
+        close(self.chain, *arguments)
         self.deployment.ingest(self.chain.ledgers[held:])
         return self.chain.ledgers[held:]

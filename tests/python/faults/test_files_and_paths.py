@@ -120,5 +120,10 @@ def test_58_folders_above_the_inputs_are_named_like_partitions(indexer, tmp_path
 def test_87_paths_hold_a_question_mark_a_backslash_and_other_signs(indexer, tmp_path):
     repeat(indexer, indexer.rows("sdex")[0])
     drop_served_ledgers(indexer, FIRST + 3, FIRST + 3)
-    outcome = judge(tmp_path / "what? 'work' #1", **written(indexer, tmp_path / "a\\b'c d%20"), **SCOPE)
+    outcome = judge(tmp_path / "my 'work' #1", **written(indexer, tmp_path / "a\\b'c? d%20"), **SCOPE)
     assert outcome.places("sdex") == [("missing_row", 3, 3), ("surplus_row", 0, 0)], outcome.error
+
+
+def test_87_a_work_folder_in_which_duckdb_cannot_keep_its_log_is_refused(indexer, tmp_path):
+    outcome = judge(tmp_path / "what?", **written(indexer, tmp_path), **SCOPE)
+    assert (outcome.status, "Choose another --workdir" in outcome.error) == (2, True), outcome.error

@@ -1,30 +1,42 @@
-"""The search for false verdicts. A failure is reproduced by the seed in its id."""
+"""The search for false verdicts.
+
+It plays one episode for each seed from FAULT_SEED on, until FAULT_RUNS verdicts have been checked.
+FAULT_KIND names a kind of deployment to use instead of files.
+To repeat a failure, give its seed and FAULT_RUNS=1.
+"""
 
 import os
+import shutil
+import traceback
+from collections import Counter
+from itertools import count
 
-import pytest
-
-from faults.expectations import check
 from faults.kinds import KINDS
-from faults.search import Search
+from faults.search.episodes import Episode
+from servers.ledger_sources import Server, serving
 
 FIRST_SEED = int(os.environ.get("FAULT_SEED", 1))
-BUILDS = int(os.environ.get("FAULT_BUILDS", 1))
-FAULTS_PER_BUILD = int(os.environ.get("FAULTS_PER_BUILD", 60))
+RUNS = int(os.environ.get("FAULT_RUNS", 8))
+KIND = {kind.name: kind for kind in KINDS}[name] if (name := os.environ.get("FAULT_KIND")) else None
 
 
-@pytest.mark.parametrize(
-    ("kind", "seed"),
-    [
-        pytest.param(kind, seed, id=f"{kind.name}-{seed}", marks=kind.marks)
-        for number, kind in enumerate(KINDS)
-        for seed in range(FIRST_SEED + 1000 * number, FIRST_SEED + 1000 * number + BUILDS)
-    ],
-)
-def test_the_verdict_names_exactly_the_damage_done(verdicts, kind, seed):
-    search = Search(seed, kind.lake_format, FAULTS_PER_BUILD)
-    verdict = verdicts.verify(kind, search.run, verdicts.new_folder(kind, "random"))
-    for source in search.stage.sources:
-        check(verdict, search.run, source, search.expectation(source))
-    assert search.done.total() == FAULTS_PER_BUILD
-    print(f"faults: {dict(sorted(search.done.items()))}")
+def test_each_verdict_names_the_damage_in_its_scope_and_equals_a_fresh_one(request, tmp_path_factory, capsys):
+    tally, failures, objects = Counter(), {}, {}
+    with Server(serving(objects)).running() as server:
+        for seed in count(FIRST_SEED):
+            server.reset()
+            folder = tmp_path_factory.mktemp(f"search_{seed}_")
+            episode = Episode(seed, folder, (server, objects), KIND, request.getfixturevalue)
+            try:
+                episode.play()
+                shutil.rmtree(folder)
+            except Exception:
+                failures[seed] = f"Seed {seed}, {episode.at}\n{traceback.format_exc(-2)}"
+            tally += episode.tally
+            if tally["verify runs"] >= RUNS or len(failures) >= 10:
+                break
+    with capsys.disabled():
+        print(
+            f"\nSeeds {FIRST_SEED} to {seed}:", ", ".join(f"{total} {what}" for what, total in tally.items())
+        )
+    assert not failures, "\n".join(failures.values())

@@ -51,14 +51,14 @@ def test_a_new_pool_a_new_table_and_an_edited_layout_redo_only_their_own_parts(t
     tables = settings["layout"]["tables"]
 
     def redone(read, reused):
-        """The entry and range of each part that a run makes. A source's own part holds what did not decode."""
+        """The entry and range of each part that a run makes. `source/` holds what did not decode."""
         verdict = verify(settings, work)
         assert f"Read {read} span(s) of ledgers, and reused {reused} from" in verdict.text
         return verdict.passes, set(
             stored(
                 work,
-                f"""select coalesce(entry, part), (span_first - {FIRST}) // 10 from int_completeness__kept_parts
-                left join int_completeness__targets using (part)
+                f"""select coalesce(entry, part), (span_first - {FIRST}) // 10
+                from int_completeness__kept_parts left join int_completeness__targets using (part)
                 where run_id = '{verdict.sources[0]["run_id"]}' and part <> 'lake'""",
             )
         )

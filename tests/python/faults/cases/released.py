@@ -140,6 +140,7 @@ def system_topicless_and_fee_events_are_lost_from_a_table_of_every_event(stage):
     ledger = stage.close(emit(upgrade, Event(WATCHED, []))).sequence
     if stage.lake_format == "stellarindex":
         yield unverified(ledger - 1, "fee events, system events and events with no topic")
+    stage.idle(1)
     emitters = (WATCHED, WATCHED, lumens)
     yield incomplete(ledger - 1, *(finding("missing_row", ledger, contract_id=it) for it in emitters))
 
@@ -163,6 +164,7 @@ def arithmetic_on_a_wide_integer_is_exact(stage):
     rows = [{"ledger": ledger, "twice": str(2 * it), "tenth": str(it // 10)} for it in prices.values()]
     rows[1]["twice"] = str(2**201)
     columns = {"twice": "price * 2", "tenth": "div(price, 10)"}
+    columns = {name: {"expected": sql, "type": "wide_integer"} for name, sql in columns.items()}
     stage.add_table("sums", "twice tenth", rows, source="redstone", key="tenth", columns=columns)
     wanted = finding("changed_row", ledger, column_name="twice", expected=str(2**201 + 14))
     return incomplete(ledger - 1, wanted)

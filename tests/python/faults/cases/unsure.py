@@ -66,11 +66,9 @@ def a_shared_shape_comes_from_a_contract_of_another_protocol(stage):
 
 @case(89, "contract_events")
 def a_memo_holds_a_nul_and_is_served_as_json(stage):
-    """SEP-51 spells it as a backslash and a zero. The contract is no asset's, so this meta speaks for it."""
+    """The contract is no asset's, so this meta speaks for it."""
     event = raw_event([symbol("transfer")], struct(amount=i128(1), to_muxed_id=string(b"a\0b")))
     ledger = stage.close(emit(event)).sequence
-    entries = [("amount", {"i128": "1"}), ("to_muxed_id", {"string": "a\\0b"})]
-    value = json.dumps({"map": [{"key": {"symbol": key}, "val": it} for key, it in entries]})
-    rows = [{"ledger": ledger, "value": value}]
+    rows = [{"ledger": ledger, "value": json.dumps({"to_muxed_id": "a\0b", "amount": "1"})}]
     stage.add_table("bodies", "value", rows, source="contract_events", columns={"value": "value_json"})
     return complete()
