@@ -75,6 +75,10 @@ def server_of(lake: str) -> str | None:
 def only_run_in(workdir: Path) -> Iterator[None]:
     if "{{" in str(workdir.resolve()) or "{%" in str(workdir.resolve()):
         raise UserError(f"dbt would read the braces in {workdir} as a template. Choose another --workdir.")
+    if "?" in str(workdir.resolve()):
+        raise UserError(
+            f"DuckDB cannot write below the question mark in {workdir}. Choose another --workdir."
+        )
     workdir.mkdir(parents=True, exist_ok=True)
     lock = FileLock(workdir / "run.lock")
     try:
