@@ -3,11 +3,13 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from faults.expectations import EVERY_SOURCE, OPERATION_READERS, LakeFault, complete, incomplete
+from faults.expectations import ANY_SOURCE, LakeFault, complete, faults_of_loss, incomplete
 from fixtures.chain import Chain
+from fixtures.damage import lose
 from fixtures.deployment import Deployment, deploy
 from fixtures.scenarios import SMALL, open_sources, play_round
 from fixtures.scenarios.watched import LAYOUT
+from fixtures.tables import Table, columns_of
 
 FIRST = 64_000_000
 RANGE_SIZE = 20
@@ -58,7 +60,7 @@ class Stage:
             "sources": self.sources,
             "genesis": {},
             "range_size": RANGE_SIZE,
-            "batch_rows": 600,
+            "batch_rows": 3000,
         } | deepcopy(settings)
         self.tip = None
         self.lake_faults = []
@@ -68,6 +70,10 @@ class Stage:
     def last(self):
         return self.chain.last
 
+    @property
+    def is_hashed(self):
+        return self.lake_format in ("parquet", "ledgers") and self.settings.get("hash_proof", True)
+
     def begin(self, *sources):
         """Set the genesis of those sources that have none, and announce their children."""
         together = {*sources, *TOKEN_SOURCES} if set(sources) & set(TOKEN_SOURCES) else set(sources)
@@ -76,14 +82,14 @@ class Stage:
         if "from_ledger" not in self.settings:
             self.settings["genesis"] |= dict.fromkeys(new, self.last + 1)
         if new:
-            self._ingest(open_sources, new)
+            self.grow(open_sources, new)
 
     def close(self, *transactions):
-        (ledger,) = self._ingest(Chain.close, *transactions)
+        (ledger,) = self.grow(Chain.close, *transactions)
         return ledger
 
     def idle(self, count):
-        self._ingest(Chain.idle, count)
+        self.grow(Chain.idle, count)
 
     def idle_until_seam(self, short_by=0):
         """Close empty ledgers until the next is the first of a range, or `short_by` ledgers before that."""
@@ -91,7 +97,7 @@ class Stage:
 
     def play(self, *sources, n=SMALL, length=1):
         """Let the sources go through their activity, and return the number of the last ledger."""
-        self._ingest(play_round, sources, n, length)
+        self.grow(play_round, sources, n, length)
         return self.last
 
     def switch_chain(self):
@@ -101,21 +107,39 @@ class Stage:
     def rows(self, source, table=None, ledger=None):
         return self.deployment.rows(source, table, ledger)
 
-    def declare(self, kind, first, last=None, readers=EVERY_SOURCE):
+    def declare(self, kind, first, last=None, readers=ANY_SOURCE):
         """Record a lake fault that a case has made."""
-        is_hashed = self.lake_format == "parquet" and self.settings.get("hash_proof", True)
-        if is_hashed and readers is OPERATION_READERS:
-            # Without every transaction the header proves nothing, about events either.
-            self.lake_faults.append(LakeFault("hash_mismatch", first, last or first, EVERY_SOURCE - readers))
         self.lake_faults.append(LakeFault(kind, first, last or first, readers))
+
+    def lose(self, table, ledger, **where):
+        """Lose rows of the ledger's first transaction from one lake table, and record what follows."""
+        tx = self.deployment.ledger(ledger).transactions[0]
+        lose(self.deployment, table, ledger, tx_hash=tx.hash, **where)
+        self.lake_faults += faults_of_loss(table, ledger, self.lake_format, self.is_hashed, any(tx.events))
+
+    def add_table(self, name, held_columns, rows, **entry):
+        """Serve a table of a case's own, which the layout maps as `entry` says."""
+        self.deployment.served[name] = Table(
+            columns_of(f"ledger:integer {held_columns}", "text"), ("ledger",), rows
+        )
+        layout = self.settings["layout"]
+        self.settings["layout"] = layout | {"tables": layout["tables"] | {name: entry}}
+
+    def accept(self, source, table, kind, count):
+        """Accept this many faults anywhere, and fail only on others."""
+        entry = {"source": source, "table": table, "kind": kind, "count": count, "reason": "Known."}
+        entry |= {"first_ledger": FIRST, "last_ledger": 2 * FIRST, "expires": "2999-01-01"}
+        self.settings.setdefault("accepted_findings", []).append(entry)
+        self.settings["fail_on"] = "new"
 
     def freeze(self):
         return Run(
             self.deployment.copy(), deepcopy(self.settings), self.tip or self.last, tuple(self.lake_faults)
         )
 
-    def _ingest(self, grow, *arguments):
+    def grow(self, close, *arguments):
+        """Ingest and return the ledgers that `close(chain, *arguments)` closes."""
         held = len(self.chain.ledgers)
-        grow(self.chain, *arguments)
+        close(self.chain, *arguments)
         self.deployment.ingest(self.chain.ledgers[held:])
         return self.chain.ledgers[held:]
