@@ -9,6 +9,7 @@ from stellar_completeness.commands.options import (
     json_option,
     latest_results,
     plugin_option,
+    source_option,
     store_option,
     whole_lake_option,
     workdir_option,
@@ -19,7 +20,7 @@ from stellar_completeness.explain.text import lines
 
 @click.command()
 @click.argument("ledger", type=click.IntRange(min=1))
-@click.option("--source", "sources", multiple=True, metavar="NAME", help="Only this source. Repeatable.")
+@source_option
 @click.option(
     "--all", "shows_all", is_flag=True, help="List every operation, not only the first that differ."
 )

@@ -34,6 +34,10 @@ plugin_option = click.option(
     help="A Python file that defines a source. Repeatable.",
 )
 
+source_option = click.option(
+    "--source", "sources", multiple=True, metavar="NAME", help="Only this source. Repeatable."
+)
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 layout_option = click.option(
@@ -43,7 +47,6 @@ layout_option = click.option(
 out_option = click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
 )
-
 
 whole_lake_option = click.option(
     "--lake",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -106,4 +107,12 @@ def _compared_rows(store: Store) -> Iterator[tuple[Row, ComparedRow]]:
 
 def _values(target: Row, row_text: str) -> dict[str, str | None]:
     cells = zip(json.loads(target["typed_columns"]), values_of(row_text), strict=True)
-    return {name: shown(column_type, cell) for (name, column_type), cell in cells}
+    return {name: _shown(column_type, cell) for (name, column_type), cell in cells}
+
+
+def _shown(column_type: str, cell: str) -> str | None:
+    value = shown(column_type, cell)
+    with suppress(ValueError):
+        if column_type == "time" and value != cell:
+            return datetime.fromisoformat(f"{value}Z").isoformat()
+    return value

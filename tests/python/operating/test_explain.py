@@ -4,14 +4,19 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+import yaml
 
-from fixtures.values import ALICE
+from fixtures.chain import Chain, write_ledgers
+from fixtures.operations import Event, emit
+from fixtures.values import ALICE, BOB, address, i128, string, struct, symbol
 from operating.indexer import CHANGED, FIRST, LOST, MARKED, MARKUP, TIP
-from stellar_completeness.explain.rows import compared_rows
+from stellar_completeness.decoders.catalogue import PLUGINS_VARIABLE
 from stellar_completeness.explain.values import readable
-from usage.running import cli
+from usage.running import cli, code_blocks, verify_json, write_csv
 
 pytestmark = pytest.mark.xdist_group("operating")
+
+BRIDGE = "CAC5SKP5FJT2ZZ7YLV4UCOM6Z5SQCCVPZWHLLLVQNQG2RWWOOSP3IYRL"
 
 
 def explain(indexer, *arguments):
@@ -66,31 +71,43 @@ def test_what_no_run_covered_is_refused(indexer, arguments, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-def test_rows_are_compared_as_multisets_and_paired_by_key():
-    columns = [
-        {"name": "n", "type": "integer", "is_key": False},
-        {"name": "k", "type": "text", "is_key": True},
-    ]
-    target = {"id": 1, "source": "s", "table": "t", "columns": columns}
+def test_rows_are_compared_as_they_are_now_with_the_plug_in_of_the_run(tmp_path, monkeypatch):
+    monkeypatch.setenv(PLUGINS_VARIABLE, "")
+    (tmp_path / "bridge.py").write_text(code_blocks("docs/decoders.md", "python")[0])
+    layout = yaml.safe_load(code_blocks("docs/decoders.md", "yaml")[0])
+    layout["tables"]["rozo_events"] |= {"write_filter": "amount < 100", "key": ["event_index"]}
+    (tmp_path / "bridge.yml").write_text(yaml.safe_dump(layout))
+    chain = Chain(FIRST)
+    fields = {"destination": address(BOB), "from": address(ALICE), "memo": string("")}
+    paid = [Event(BRIDGE, [symbol("payment_event")], struct(amount=i128(n), **fields)) for n in (0, 1, 2, 100)]
+    unreadable = Event(BRIDGE, [symbol("payment_event")], struct(**fields))
+    tx = chain.close(emit(*paid, unreadable)).transactions[0].hash
+    row = {"ledger": FIRST, "tx_hash": tx, "event_type": "payment", "from_addr": ALICE, "memo": ""}
 
-    def side(*rows):
-        return [{"target_id": "1", "row_text": row and f"{row[0]}\x1f\x1e{row[1]}\x1f"} for row in rows]
+    def serve(*pairs):
+        rows = [row | {"event_index": index, "amount": amount} for index, amount in pairs]
+        return write_csv(tmp_path / "served" / "rozo_events.csv", rows)
 
-    expected = [
-        *side("a1", "a1", "b1", "c1", None),
-        {"target_id": "0", "source": "s", "row_text": "No sync."},
-    ]
-    rows = [row for _, row in compared_rows([target], expected, side("a1", "b2", "c1", "c1", "d1"))]
-    assert sorted((row.state, (row.expected or row.served or {}).get("k")) for row in rows) == [
-        ("changed", "b"),
-        ("missing", "a"),
+    run = ["--lake", write_ledgers(chain.ledgers, tmp_path / "ledgers"), "--to", FIRST]
+    run += ["--served", serve((0, 0), (1, 1), (2, 2)), "--layout", tmp_path / "bridge.yml"]
+    verify_json(tmp_path, *run, "--plugin", tmp_path / "bridge.py")
+    monkeypatch.delenv(PLUGINS_VARIABLE)
+    serve((0, 0), (0, 0), (1, 9), (7, 7))
+
+    explained = json.loads(cli("explain", FIRST, "--json", "--workdir", tmp_path).stdout)
+    rows = [it for operation in explained["operations"] for it in operation["rows"]]
+    states = [(it["state"], (it["expected"] or it["served"] or {}).get("amount")) for it in rows]
+    assert sorted(states, key=str) == [
+        ("changed", "1"),
+        ("missing", "2"),
         ("not_stored", None),
-        ("served", "a"),
-        ("served", "c"),
-        ("surplus", "c"),
-        ("surplus", "d"),
+        ("served", "0"),
+        ("surplus", "0"),
+        ("surplus", "7"),
         ("undecodable", None),
     ]
+    named = cli("explain", FIRST, "--store", tmp_path / "verdicts.duckdb", "--workdir", tmp_path)
+    assert (named.exit_code, "Give it again with --plugin" in named.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("digits", ["", "000000ff", "0000000a00", "0000000e7fffffff"])
