@@ -56,7 +56,7 @@ whole_lake_option = click.option(
 
 
 def latest_results(workdir: Path, store: str | None, plugins: tuple[str, ...]) -> "Results":
-    """With the plug-ins in use that are given, or else those of that run. Another's store names no code to run."""
+    """Puts in use the plug-ins that are given, or else that run's. Another's store names no code to run."""
     from stellar_completeness.engines.duckdb_store import DuckDbStore
     from stellar_completeness.results.location import Location
     from stellar_completeness.results.reader import Results

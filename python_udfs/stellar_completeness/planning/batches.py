@@ -66,7 +66,7 @@ def _plan(
     new = list(_new_spans(held, bounds, reusable, size)) if bounds else []
     if request["is_second_look"]:
         runs = (_merged(Span(*it[:2]) for it in own) for _, own in groupby(held, lambda it: it[0] // size))
-        new = [Span(*run) for of_range in runs for run in of_range]
+        new = [Span(first, last) for of_range in runs for first, last in of_range]
     spans = sorted([*partial, *new])
 
     # Whatever else was kept between the bounds is out of date.
@@ -77,7 +77,7 @@ def _plan(
     stale = list(_between(bounds[0], bounds[-1] - 1, reusable)) if bounds else []
     answer = {
         "drops": [
-            {"part": part, "runs": _merged(lost)} for part, lost in {None: stale, **drops}.items() if lost
+            {"part": part, "runs": _merged(lost)} for part, lost in [(None, stale), *drops.items()] if lost
         ],
         "staged_count": len(spans),
         "reused_count": len(reusable) - len(partial),

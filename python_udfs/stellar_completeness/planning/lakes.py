@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +17,9 @@ from stellar_completeness.layouts.sql.dialects import Dialect
 from stellar_completeness.settings.hidden import hide, reveal
 from stellar_completeness.settings.variables import Settings
 from stellar_completeness.staging.relations import NEEDS, Need
+
+if TYPE_CHECKING:
+    from stellar_completeness.staging.stores import Ledgers
 
 STELLARINDEX_TABLES = (
     *("ledgers", "transactions", "operations", "operation_results"),
@@ -119,8 +122,17 @@ def _in_files(settings: Settings) -> Lake:
             *([{"witness": "newest", **end}] if ledgers.is_remote else []),
         ]
     if since := settings.since_time:
-        witnesses.append({"witness": "since", "first_ledger": ledgers.last_closed_before(since)})
+        witnesses.append({"witness": "since", "first_ledger": _last_before(ledgers, since, settings)})
     return Lake(name, ledgers.format, ledgers.passphrase, ledgers.is_remote, witnesses=witnesses)
+
+
+def _last_before(ledgers: "Ledgers", time: int, settings: Settings) -> int | None:
+    """A window that follows the chain moves by whole ranges, so it seldom needs a search."""
+    if settings.is_following and (first := settings.from_ledger):
+        range_last = first - first % settings.range_size + settings.range_size - 1
+        if range_last > (ledgers.last_ledger(first) or 0) or (ledgers.closed_at(range_last) or 0) >= time:
+            return first - 1
+    return ledgers.last_closed_before(time)
 
 
 def _exported(folder: Path) -> Lake:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from stellar_completeness.errors import UserError
 from stellar_completeness.staging.relations import RELATIONS
 
 if TYPE_CHECKING:
@@ -71,6 +70,10 @@ def _batches(request: dict[str, Any], spans: list["Span"]) -> Generator[str, Non
     from stellar_completeness.layouts.sql.dialects import DIALECTS
     from stellar_completeness.planning.batches import Span, described
 
+    if spans and request["is_second_look"]:
+        # A ledger that was judged and has since left the source stays a finding without its rows.
+        oldest = _opened[0].oldest_ledger()
+        spans = [span._replace(first=max(span.first, oldest)) for span in spans if span.last >= oldest]
     if not spans:
         return
     from stellar_completeness.staging.batches import Request, stage
@@ -84,15 +87,10 @@ def _batches(request: dict[str, Any], spans: list["Span"]) -> Generator[str, Non
         frozenset(request["factories"]),
     )
     starts, done, total = [span.first for span in spans], 0, sum(span.last - span.first + 1 for span in spans)
-    try:
-        with closing(stage(_opened[0], [span[:2] for span in spans], asked)) as batches:
-            for batch in batches:
-                _current.update(batch.tables)
-                staged = [Span(*ends, spans[bisect_right(starts, ends[0]) - 1].parts) for ends in batch.spans]
-                done += sum(span.last - span.first + 1 for span in staged)
-                del batch
-                yield json.dumps(described(DIALECTS["duckdb"], staged, request["range_size"], done / total))
-    except UserError:
-        # A ledger that was judged and can no longer be had stays a finding without its rows.
-        if not (request["is_second_look"] and _opened[0].is_remote):
-            raise
+    with closing(stage(_opened[0], [span[:2] for span in spans], asked)) as batches:
+        for batch in batches:
+            _current.update(batch.tables)
+            staged = [Span(*ends, spans[bisect_right(starts, ends[0]) - 1].parts) for ends in batch.spans]
+            done += sum(span.last - span.first + 1 for span in staged)
+            del batch
+            yield json.dumps(described(DIALECTS["duckdb"], staged, request["range_size"], done / total))

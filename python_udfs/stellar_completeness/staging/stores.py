@@ -46,6 +46,10 @@ class Ledgers(ABC):
         """The newest that is held. `known` is one that probably is, for a place that cannot be listed."""
         return self._held[-1][1] if self._held else None
 
+    def oldest_ledger(self) -> int:
+        """Below it, a request is refused."""
+        return 0
+
     def closed_at(self, ledger: int) -> int | None:
         """In milliseconds. None if the ledger is not held."""
         with closing(self.tasks([(ledger, ledger)], _HEADERS)) as tasks:
@@ -160,6 +164,9 @@ class RemoteLedgers(Ledgers):
     def last_ledger(self, known: int | None = None) -> int | None:
         self._newest = self._source.newest(known or self._newest)
         return self._newest
+
+    def oldest_ledger(self) -> int:
+        return self._source.oldest()
 
     def closed_at(self, ledger: int) -> int | None:
         return super().closed_at(ledger) if self._source.has(ledger) else None

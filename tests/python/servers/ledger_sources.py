@@ -1,13 +1,13 @@
 """Places to load ledgers from: an S3 server (moto), a folder over HTTP, and a stand-in for Stellar RPC."""
 
 import json
+import struct
 from base64 import b64encode
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Thread
 
 import zstandard
-from stellar_sdk import xdr
 from werkzeug import Request, Response
 from werkzeug.serving import WSGIRequestHandler, make_server
 
@@ -68,25 +68,30 @@ def serving(objects, prefix="/", absent=404, is_chunked=False):
     return application
 
 
-def data_lake(chain, per_batch=1, per_partition=8, extension="zst", has_config=True):
-    """The objects that Galexie would write for a chain."""
+def metas_of(chain):
+    return {ledger.sequence: ledger.meta.to_xdr_bytes() for ledger in chain.ledgers}
+
+
+def data_lake(chain, *options, **named):
+    return data_lake_of(metas_of(chain), chain.passphrase, *options, **named)
+
+
+def data_lake_of(metas, passphrase, per_batch=1, per_partition=8, extension="zst", has_config=True):
+    """The objects that Galexie would write for these ledgers."""
 
     def name(first, size):
         return f"{2**32 - 1 - first:08X}--{first}" + (f"-{first + size - 1}" if size > 1 else "")
 
     batches, objects = {}, {}
-    for ledger in chain.ledgers:
-        batches.setdefault(ledger.sequence // per_batch * per_batch, []).append(ledger)
-    for first, ledgers in batches.items():
-        bounds = (xdr.Uint32(ledger.sequence) for ledger in (ledgers[0], ledgers[-1]))
-        batch = xdr.LedgerCloseMetaBatch(*bounds, [ledger.meta for ledger in ledgers])
+    for sequence in metas:
+        batches.setdefault(sequence // per_batch * per_batch, []).append(sequence)
+    for first, held in batches.items():
+        batch = struct.pack(">3I", held[0], held[-1], len(held)) + b"".join(map(metas.get, held))
         size = per_batch * per_partition
         folder = f"{name(first // size * size, size)}/" if per_partition > 1 else ""
-        objects[f"{folder}{name(first, per_batch)}.xdr.{extension}"] = zstandard.compress(
-            batch.to_xdr_bytes()
-        )
+        objects[f"{folder}{name(first, per_batch)}.xdr.{extension}"] = zstandard.compress(batch)
     if has_config:
-        config = {"networkPassphrase": chain.passphrase, "version": "0.2.0", "compression": "zstd"}
+        config = {"networkPassphrase": passphrase, "version": "0.2.0", "compression": "zstd"}
         config |= {"ledgersPerBatch": per_batch, "batchesPerPartition": per_partition}
         objects[".config.json"] = json.dumps(config).encode()
     return objects

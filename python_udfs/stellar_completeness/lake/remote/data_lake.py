@@ -56,6 +56,9 @@ class DataLake:
             if found is None:
                 return tip
 
+    def oldest(self) -> int:
+        return 0
+
     def available(self, wanted: range) -> range:
         """The part of `wanted` that is worth asking for."""
         if self._store.can_list:

@@ -55,6 +55,9 @@ class Rpc:
     def newest(self, known: int | None) -> int:
         return self._latest
 
+    def oldest(self) -> int:
+        return self._oldest
+
     def available(self, wanted: range) -> range:
         return range(wanted.start, min(wanted.stop, self._latest + 1))
 
@@ -75,7 +78,7 @@ class Rpc:
         return b"".join(with_record_marks(metas))
 
     def has(self, ledger: int) -> bool:
-        return self._oldest <= ledger <= self._latest
+        return ledger == self._latest or self._oldest <= ledger < self._latest
 
     def _page(self, ledgers: range, limit: int) -> Page:
         request = {"startLedger": ledgers.start, "pagination": {"limit": len(ledgers)}}

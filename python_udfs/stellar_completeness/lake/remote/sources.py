@@ -21,6 +21,9 @@ class Source(Protocol):
     def newest(self, known: int | None) -> int:
         """Its last ledger. `known` is one that it probably holds."""
 
+    def oldest(self) -> int:
+        """The first ledger that it does not refuse, or 0."""
+
     def available(self, wanted: range) -> range:
         """`wanted`, less the ledgers that are known to lie past its end."""
 
