@@ -16,6 +16,7 @@ COMMANDS = (
     "verify",
     "sources",
     "explain",
+    "repair",
     "report",
     "serve",
     "record",

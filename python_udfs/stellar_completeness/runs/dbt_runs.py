@@ -27,9 +27,12 @@ def run_dbt(
     store: Store,
     workdir: Path,
     on_print: Callable[[str], None],
+    duckdb_settings: dict[str, Any] | None = None,
 ) -> str:
     """Run a dbt command and give its invocation id. A failed test or side check does not fail a build."""
     output = store.profile()
+    if duckdb_settings and output["type"] == "duckdb":
+        output["settings"] = duckdb_settings
     profile = {"stellar_completeness": {"target": "verify", "outputs": {"verify": output}}}
     (workdir / "profiles.yml").write_text(yaml.safe_dump(profile))
     options = [
@@ -65,11 +68,11 @@ def run_dbt(
         DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
         (workdir / "logs").mkdir(exist_ok=True)
         (workdir / "logs" / "dbt.log").write_text("".join(logged))
-    for result in results:
-        if result.status != "error":
-            continue
+    failed = [result for result in results if result.status == "error"]
+    for result in failed:
         if "--select" in command or "beside_verdict" not in result.node.tags:
             raise UserError(_cause(result.message))
+    for result in failed:
         print(f"Warning: {result.node.name} was not built. {_cause(result.message)}", file=sys.stderr)
     return get_invocation_id()
 

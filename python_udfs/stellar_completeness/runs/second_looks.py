@@ -13,6 +13,8 @@ from stellar_completeness.settings.hidden import hide
 
 PREFIX = "int_completeness__"
 _ROW_MODELS = ("decoded_rows", "differing_ledgers", "expected_details", "served_details", "row_differences")
+# Any number of rows may differ, so past this DuckDB sorts them on disk.
+_LIMITS = {"memory_limit": "600MB", "threads": 2}
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def second_look(results: Results, look_at: int | Literal["all"], lake: str | Non
         asked = {"look_at": look_at, "to_ledger": results.run["tip_ledger"], "archive": None, "feeds": False}
         models = ("served_digests", *_ROW_MODELS) if look_at == "all" else _ROW_MODELS
         command = ["run", "--select", *(PREFIX + model for model in models)]
-        run_dbt(command, results.settings | asked, results.store, workdir, lambda _: None)
+        run_dbt(command, results.settings | asked, results.store, workdir, lambda _: None, _LIMITS)
         yield results
 
 
