@@ -34,6 +34,10 @@ plugin_option = click.option(
     help="A Python file that defines a source. Repeatable.",
 )
 
+source_option = click.option(
+    "--source", "sources", multiple=True, metavar="NAME", help="Only this source. Repeatable."
+)
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 layout_option = click.option(
@@ -44,7 +48,6 @@ out_option = click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
 )
 
-
 whole_lake_option = click.option(
     "--lake",
     metavar="URL",
@@ -53,7 +56,7 @@ whole_lake_option = click.option(
 
 
 def latest_results(workdir: Path, store: str | None, plugins: tuple[str, ...]) -> "Results":
-    """With the plug-ins in use that are given, or else those of that run. Another's store names no code to run."""
+    """Puts in use the plug-ins that are given, or else that run's. Another's store names no code to run."""
     from stellar_completeness.engines.duckdb_store import DuckDbStore
     from stellar_completeness.results.location import Location
     from stellar_completeness.results.reader import Results
