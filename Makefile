@@ -2,15 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: build test lint bench lock clean
+.PHONY: build test test-oldest-clickhouse lint bench lock clean
+
+# The oldest ClickHouse that we support. Its engine gets a folder of its own, beside the newest in .venv.
+OLDEST_CHDB := .venv/chdb-26.3.0
 
 # Verify the fixtures on DuckDB and print the verdicts. `make build VARS='{damaged: true}'` verifies a damaged copy.
 build: .venv/installed
-	$(BIN)/dbt build --quiet $(if $(VARS),--vars '$(VARS)')
+	$(BIN)/dbt build --quiet --exclude-resource-type unit_test $(if $(VARS),--vars '$(VARS)')
 
 test: lint
 	$(BIN)/dbt build --quiet --no-print
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST_ARGS)
+
+test-oldest-clickhouse: $(OLDEST_CHDB)
+	STELLAR_COMPLETENESS_CHDB=$< $(BIN)/pytest tests/python/engines/test_real_run_on_servers.py -m clickhouse
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -35,6 +41,9 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
 	$(BIN)/python -m compileall -q python_udfs
 	touch $@
+
+.venv/chdb-%: | .venv/installed-dev
+	$(BIN)/pip install --quiet --no-deps --target $@ chdb-core==$*
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'

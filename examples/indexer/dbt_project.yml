@@ -7,14 +7,14 @@ flags:
 
 vars:
   completeness:
-    lake: lake # ledgers to test on, from `stellar-completeness load ... --lake lake`
+    lake: lake # the ledgers to test on, as files or from `stellar-completeness load`
     from_ledger: 64000000
     layout:
       tables:
         fills:
           model: fills
           source: sdex
-          write_filter: base_amount > 0 and quote_amount > 0 and has_plain_codes = 'true'
+          write_filter: base_amount > 0 and quote_amount > 0 and has_plain_codes
           key: [tx_hash, fill_number]
           columns:
             tx_hash: tx_hash
@@ -23,5 +23,7 @@ vars:
             bought: quote_amount
 
 models:
+  indexer:
+    +materialized: table
   stellar_completeness:
     +schema: completeness

@@ -40,7 +40,7 @@ single_events as (
             emitters.contract_id as contract_id,
             sources.default_role as role,
             cast(null as text) as tokens
-        from sources
+        from sources as sources
         cross join (select distinct coalesce(contract_id, '') as contract_id from {{ staged.events }}) as emitters
         where sources.takes_all_contracts
     ) as owners on coalesce(events.contract_id, '') = owners.contract_id

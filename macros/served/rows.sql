@@ -35,7 +35,7 @@ where
 select
     place,
     count(*) as row_count,
-    {{ served_form('digest', served_form('row_hash', 'concat(' ~ asked(target, 'secret') ~ ', row_text)')) }} as digest
+    {{ served_form('digest', served_form('row_hash', 'concat(\n        ' ~ asked(target, 'secret') ~ ', row_text\n    )')) }} as digest
 from (
     {{ served_texts(target) | indent(4) }}
 ) as texts
@@ -43,9 +43,12 @@ group by place
 {%- endcall %}
 {%- endmacro %}
 
+{# Each reading has a table of its own, since several may run at once. #}
+{% macro own_requests() %}{{ return('stellar_requests_' ~ model.name.partition('__')[2]) }}{% endmacro %}
+
 {# How a model names the requests of the batch that is being read. #}
 {% macro batch_requests(requests) %}
-    {{ return(beside('stellar_requests') if execute and model.resource_type != 'unit_test' else requests) }}
+    {{ return(beside(own_requests()) if execute and model.resource_type != 'unit_test' else requests) }}
 {% endmacro %}
 
 {# A reading of the served side, one batch of requests at a time. No statement holds a live database for long. #}
@@ -54,9 +57,9 @@ group by place
     {% set requests = ref(config.meta_get('requests')) %}
     {% set numbers = run_query('select distinct batch_number from ' ~ requests ~ ' where batch_number is not null order by 1').rows | map('first') | list %}
     {% do create_lasting_table(this, no_rows(config.meta_get('columns'))) %}
-    {% do write_sql(form('create_table', beside('stellar_requests'), none_of('select * from ' ~ requests))) if numbers and target.type == 'postgres' %}
+    {% do write_sql(form('create_table', beside(own_requests()), none_of('select * from ' ~ requests))) if numbers and target.type == 'postgres' %}
     {% for number in numbers %}
-        {% do refill('stellar_requests', 'select * from ' ~ requests ~ ' where batch_number = ' ~ number) %}
+        {% do refill(own_requests(), 'select * from ' ~ requests ~ ' where batch_number = ' ~ number) %}
         {% do write_sql('insert into ' ~ this ~ '\n' ~ sql) %}
     {% endfor %}
     {{ return(finish_model('table')) }}

@@ -78,7 +78,9 @@ select
         run.first_whole_ledger,
         (select {{ form('joined_text', 'contract_id', ',') }} from ({{ factories() }}) as factories),
         {%- for lines in (cuts, pieces, kept) %}
-        (select {{ form('joined_text', 'line', ';') }} from ({{ lines }}) as lines){{ ',' if not loop.last }}
+        (select {{ form('joined_text', 'line', ';') }} from (
+            {{ lines }}
+        ) as lines){{ ',' if not loop.last }}
         {%- endfor %}
     ) as work
 from {{ ref('int_completeness__run') }} as run

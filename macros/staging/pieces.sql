@@ -34,13 +34,17 @@ select
     held.first_ledger as first_ledger,
     held.last_ledger as last_ledger,
     -- A range that no known piece covers is never reused.
-    coalesce(cast({{ form('digest', form('row_hash', 'stored.change_key')) }} as text), '{{ invocation_id }}') as change_key,
+    coalesce(
+        cast({{ form('digest', form('row_hash', 'stored.change_key')) }} as text),
+        '{{ invocation_id }}'
+    ) as change_key,
     held.weight as weight
 from held
 left join stored
     on
-        {{ 'held.range_start = stored.range_start and' if target.type == 'duckdb' }}
-        held.first_ledger <= stored.last_ledger and held.last_ledger >= stored.first_ledger
+        {#- Older releases of ClickHouse need an equality in an outer join. #}
+        {{ 'held.range_start = stored.range_start' if target.type == 'duckdb' else '0 * held.first_ledger = 0 * stored.first_ledger' }}
+        and held.first_ledger <= stored.last_ledger and held.last_ledger >= stored.first_ledger
 group by held.range_start, held.first_ledger, held.last_ledger, held.weight
 {%- endif -%}
 {%- endmacro %}

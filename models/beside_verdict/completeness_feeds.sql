@@ -2,6 +2,7 @@
 -- nothing here says that it is complete, and nothing here takes part in a verdict.
 
 {{ config(materialized='on_request', tags='beside_verdict') }}
+{%- do after_plan() %}
 {%- set now = form('epoch_seconds', form('now')) %}
 
 with requests as (

@@ -2,6 +2,7 @@
 -- differs. Hubble is another indexer and no proof, so this takes no part in a verdict.
 
 {{ config(materialized='on_request', tags='beside_verdict') }}
+{%- do after_plan() %}
 {%- set measures = ['trade_count', 'selling_stroops', 'buying_stroops'] %}
 {%- set totals = {'ledger_sequence': 'bigint', 'trade_count': 'text', 'selling_stroops': 'text', 'buying_stroops': 'text'} %}
 {%- set export = plan().hubble or {'first': 0, 'last': 0} %}

@@ -32,7 +32,7 @@ paired_values as (
         compared.column_type as column_type,
         {{ form('split_part', 'row_text', form('character', 31), 'cast(column_number as integer)') }} as expected_value,
         {{ form('split_part', 'paired_text', form('character', 31), 'cast(column_number as integer)') }} as served_value
-    from differences
+    from differences as differences
     inner join ({{ told('columns') }}) as compared on differences.part = compared.compared_part
     where paired_text is not null and expected_count > 0
 ),
@@ -53,7 +53,7 @@ problems as materialized (
 -- Where an operation did not decode, the fault may be the decoder's, and its served rows may be right.
 unexplained as (
     select differences.*
-    from differences
+    from differences as differences
     left join problems
         on
             differences.source = problems.source

@@ -37,7 +37,7 @@ second_digests as (
         sum(1 - is_expected) as served_count,
         coalesce({{ form('digest', 'case when is_expected = 1 then row_hash end') }}, 0) as expected_digest,
         coalesce({{ form('digest', 'case when is_expected = 0 then row_hash end') }}, 0) as served_digest
-    from (select both_sides.*, {{ keyed_hash('row_text') }} as row_hash from both_sides) as hashed
+    from (select *, {{ keyed_hash('row_text') }} as row_hash from both_sides) as hashed
     group by part, ledger_sequence
 ),
 
@@ -73,7 +73,7 @@ counted as (
             partition by part, ledger_sequence, row_text
             order by is_expected desc, tx_hash asc, op_index asc, event_index asc
         ) as copy_number
-    from both_sides
+    from both_sides as both_sides
     inner join confirmed
         on both_sides.part = confirmed.confirmed_part and both_sides.ledger_sequence = confirmed.confirmed_ledger
     window copies as (partition by part, ledger_sequence, row_text)

@@ -8,7 +8,8 @@ with run as (
 weights as (
     select span_first, span_last - span_first + 1 as weight
     from {{ after_staging('kept_parts') }} as spans
-    where part = 'lake' and span_first >= (select first_whole_ledger from run) and {{ in_run('spans') }}
+    where part = 'lake' and span_first >= (select first_whole_ledger from run)
+        and {{ in_run('spans') }}
     union all
     select span_first, cast(sum(row_count) as bigint) as weight
     from ({{ current_digests() }}) as digests
@@ -34,7 +35,7 @@ batches as (
     select
         cast(row_number() over (order by batch_first) as bigint) as batch_number,
         batch_first,
-        coalesce(lead(batch_first, 1, null) over (order by batch_first) - 1, 2147483646) as batch_last
+        coalesce(lead({{ form('nullable', 'batch_first') }}, 1, null) over (order by batch_first) - 1, 2147483646) as batch_last
     from starts
 ),
 

@@ -2,6 +2,7 @@
 -- sum. It is drawn here, so no compiled SQL, log, report or record holds it. `secret_name` tells secrets apart.
 
 {{ config(materialized='secret') }}
+{%- do after_plan() %}
 
 select
     {{ form('udf', 'new_secret') }}('') as secret,

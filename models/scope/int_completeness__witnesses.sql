@@ -2,7 +2,7 @@
 -- and so widen what must be proved. Served rows that name no ledger are counted here too.
 
 {{ config(pre_hook="{{ stellar_completeness.drop_inner_views() }}") }}
-{%- for name in served_models() %}{% do ref(name) %}{% endfor %}
+{%- do after_plan() %}
 
 with requests as (
     {{ plain_requests(served_readings(source('served', 'tables'))

@@ -35,7 +35,7 @@ junctions as (
         edges.*,
         lag(ledger_sequence, 1, null) over chain_order as ledger_below,
         lag(ledger_hash, 1, null) over chain_order as hash_below,
-        lag(is_bound, 1, null) over chain_order as is_first
+        lag({{ form('nullable', 'is_bound') }}, 1, null) over chain_order as is_first
     from edges
     window chain_order as (order by ledger_sequence, ledger_hash, previous_hash)
 ),

@@ -14,14 +14,16 @@ _COLUMNS = {
         select schema_name, table_name, column_name, data_type from duckdb_columns()
         where database_name = current_database() and lower(table_name) in ({0}) order by column_index""",
     "clickhouse": """
-        select database, table, name, type from system.columns where lower(table) in ({0}) order by position""",
+        select database, table, name, type from system.columns where lower(table) in ({0})
+        order by position""",
     "postgres": """
         select nspname, relname, attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), atttypmod)
         from pg_class
         inner join pg_namespace on relnamespace = pg_namespace.oid
         inner join pg_attribute on attrelid = pg_class.oid
         inner join pg_type on atttypid = pg_type.oid
-        where lower(relname) in ({0}) and relkind in ('r', 'p', 'v', 'm', 'f') and attnum > 0 and not attisdropped
+        where lower(relname) in ({0}) and relkind in ('r', 'p', 'v', 'm', 'f')
+            and attnum > 0 and not attisdropped
         order by attnum""",
 }
 # These give ClickHouse's SQL its standard meaning. By default an outer join fills in zeros, which hides a
@@ -83,7 +85,8 @@ def check_server(dialect: Dialect, ask: Ask) -> None:
         return
     required = {name: str(value) for name, value in {**CLICKHOUSE_SETTINGS, **_CLICKHOUSE_DEFAULTS}.items()}
     listing = (
-        f"select name, concat('=', value) from system.settings where name in ({', '.join(map(repr, required))})"
+        "select name, concat('=', value) from system.settings"
+        f" where name in ({', '.join(map(repr, required))})"
         " or (name like '%overflow_mode%' and value in ('break', 'any'))"
     )
     actual = {str(name): str(value)[1:] for name, value in ask(listing)}
@@ -116,6 +119,6 @@ def check_row_policies(dialect: Dialect, ask: Ask, relations: Collection[str]) -
         for relation in relations:
             if relation == covered or relation.startswith(f"{covered}."):
                 raise UserError(
-                    f"The row policy {name} may hide rows of {relation}. {hidden}. Drop the policy, or verify "
-                    "a copy of the table that has none."
+                    f"The row policy {name} may hide rows of {relation}. {hidden}. Drop the policy, "
+                    "or verify a copy of the table that has none."
                 )

@@ -85,7 +85,7 @@ class DecodedRows:
         if self.family.udf and is_typed:
             return text
         if value.kind == "integer" and value.width != "wide":
-            return self.dialect.form("decoded_integer", text)
+            return self.dialect.form("small" if value.width == "small" else "decoded_integer", text)
         if value.type == "asset" and not self.family.udf:
             return Values(self.dialect).udf("own_asset", self.passphrase, Value("contract_id", "text"), value)
         return f"{text} = 'true'" if value.kind == "boolean" else text

@@ -11,7 +11,7 @@ from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.schema import Join
 from stellar_completeness.layouts.sql.dialects import wrapped
 from stellar_completeness.layouts.sql.expressions import Compiler
-from stellar_completeness.layouts.sql.parsing import Refusal, column_names, is_column
+from stellar_completeness.layouts.sql.parsing import PLACE, Refusal, column_names, is_column
 from stellar_completeness.layouts.sql.values import Kind, Value
 from stellar_completeness.served.sides import ServedSide
 from stellar_completeness.settings.validation import suggest
@@ -34,12 +34,15 @@ _BITS = {"tiny": 8, "small": 16, "big": 64, "huge": 128}
 @contextmanager
 def at(place: str) -> Iterator[None]:
     """Say where in the layout a mistake is."""
+    outer = PLACE.set(place)
     try:
         yield
     except Refusal as refusal:
         raise UserError(
             f"{place}: {str(refusal).rstrip('.')}{'' if str(refusal).endswith('?') else '.'}"
         ) from None
+    finally:
+        PLACE.reset(outer)
 
 
 @dataclass
@@ -62,7 +65,10 @@ class Reading:
 
     def has(self, text: str) -> bool:
         """Whether every column that an expression reads is there."""
-        return all(self._candidates(*name) for name in self._names_in(text))
+        try:
+            return all(self._candidates(*name) for name in self._names_in(text))
+        except Refusal:
+            return True  # so that `note` reports the mistake at its key
 
     def note(self, left_out: Collection[str] = ()) -> None:
         """Tell the side which columns will be read. An absent one is a mistake."""

@@ -102,6 +102,8 @@ class Target:
         place = {"row_place": self._place()}
         named = {theirs.dialect.name_of(aliases[name]): sql for name, sql in served.items()}
         source_column = reading.expressions["source_columns"][0]
+        with at(f"{self.where}.source_columns"):
+            row_source = theirs.text(reading.value(source_column or "null")).sql
         row_texts = [
             texts.row_text(
                 side, [(side.dialect.name_of(aliases[it.name]), it.type, it.is_key) for it in compared]
@@ -123,9 +125,7 @@ class Target:
             ),
             "served_text": _listed(row_texts[1]),
             "places_sql": reading.select(place, "filter"),
-            "whole_table_sql": reading.select(
-                place | {"row_source": theirs.text(reading.value(source_column or "null")).sql}
-            ),
+            "whole_table_sql": reading.select(place | {"row_source": row_source}),
             "is_whole_table": not (table.filter or gate_value or source_column),
             "placed_by": self.placed_by,
             "place_scale": LEDGERS_PER_ID if self.placed_by == "operation_id" else 1,

@@ -8,14 +8,12 @@ and is asked again with their answers.
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
-from difflib import get_close_matches
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import yaml
 
 from stellar_completeness.chain.networks import NATIVE_ASSET_CONTRACTS, name_of, passphrase_of
 from stellar_completeness.decoders.catalogue import current_plugins, load_catalogue
@@ -32,16 +30,11 @@ from stellar_completeness.planning.record import recorded_rows, recorded_setting
 from stellar_completeness.planning.scope import Declarations, Declared
 from stellar_completeness.served.sides import ServedSide
 from stellar_completeness.settings.accepted import read_acceptances
+from stellar_completeness.settings.dbt_vars import Question, settings_of
 from stellar_completeness.settings.hidden import hide
 from stellar_completeness.settings.row_files import read_rows
-from stellar_completeness.settings.urls import refuse_secrets
-from stellar_completeness.settings.validation import suggest, validated
 from stellar_completeness.settings.variables import Registration, Settings
 from stellar_completeness.udfs import UDFS
-
-
-class Question(Exception):
-    """What dbt must find out before the plan can go on: the rows of a `select`, or the values of `vars`."""
 
 
 def plan_run(requests: pa.Array) -> pa.Array:
@@ -64,46 +57,11 @@ def _answer(request: dict[str, Any]) -> Any:
         engine = Engine(
             DIALECTS[request["engine"]], ask, request["schema"], request["address"], request["models"]
         )
-        return {"plan": make_plan(_settings(request), engine, request["purpose"], request["versions"])}
+        return {"plan": make_plan(settings_of(request), engine, request["purpose"], request["versions"])}
     except Question as question:
         return question.args[0]
     except (UserError, OSError) as error:
         return {"error": str(error)}
-
-
-def _settings(request: dict[str, Any]) -> Settings:
-    """A host project's other vars are its own, unless one looks like ours mistyped. Ours come as YAML."""
-    known = [*Settings.model_fields, "completeness", "damaged"]
-    is_apart = "completeness" in request["var_names"]
-    for name in request["command_line_names" if is_apart else "var_names"]:
-        if name not in known and (request["is_own_project"] or get_close_matches(name, known, cutoff=0.85)):
-            raise UserError(f"There is no var {name!r}. {suggest(name, known)}")
-    if unread := [name for name in request["var_names"] if name in known and name not in request["vars"]]:
-        raise Question({"vars": unread})
-    values = {name: yaml.load(text, yaml.CSafeLoader) for name, text in request["vars"].items()}
-    given = {name: value for name, value in values.items() if value is not None}
-    is_damaged, nested = given.pop("damaged", False), given.pop("completeness", {})
-    if not isinstance(nested, dict):
-        raise UserError("The var `completeness` is a mapping of the other vars.")
-    settings = given | {name: value for name, value in nested.items() if value is not None}
-    for name in ("lake", "served"):
-        refuse_secrets(str(settings.get(name) or ""))
-    if not settings.get("lake") and request["fixtures"]:
-        settings = _demo(request["fixtures"], is_damaged) | settings
-    elif not settings.get("lake") and request["purpose"] == "verdict":
-        raise UserError(
-            "Name the lake: --vars '{lake: DIR}', or on a server the schema that holds its tables."
-        )
-    return validated(Settings, settings, "Settings")
-
-
-def _demo(fixtures: str, is_damaged: bool | None) -> dict[str, Any]:
-    return {
-        "lake": f"{fixtures}/lake",
-        "served": f"{fixtures}/{'damaged' if is_damaged else 'served'}",
-        "from_ledger": 64_000_000,
-        "sources": ["sdex", "soroswap"] if is_damaged else [],
-    }
 
 
 def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[str, str]) -> dict[str, Any]:
@@ -112,6 +70,12 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
     check_server(dialect, engine.ask)
     catalogue, layout = load_catalogue(plugins), read_layout(settings.layout)
     registry = read_rows(Registration, settings.registry, "Registry")
+    for entry, table in layout.tables.items():
+        if table.model and table.model not in engine.models and purpose != "compile":
+            raise UserError(
+                f"Layout {layout.name}, at tables.{entry}.model: there is no dbt model {table.model!r}. "
+                "Write the layout in the vars of the project that has that model, or use `table`."
+            )
     has_served = settings.served is not None or any(table.model for table in layout.tables.values())
     lake, side = _inputs(settings, engine, purpose, layout if has_served else None)
     passphrase = passphrase_of(settings.network or lake.passphrase or "pubnet")

@@ -8,7 +8,7 @@ from typing import Any
 from stellar_completeness.layouts.schema import Layout
 from stellar_completeness.settings.variables import Registration, Settings
 
-# These decide the findings. The other settings decide only whether a run passes, or what is reported beside it.
+# These decide the findings. The others decide only whether a run passes, or what is reported beside it.
 RECORDED_SETTINGS = {
     *("lake", "lake_format", "served", "sources", "from_ledger", "archive", "hash_proof", "genesis"),
     *("projected_from", "range_size", "batch_rows", "detail_ledgers", "signed_requests", "key_layout"),

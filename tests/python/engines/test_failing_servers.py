@@ -78,7 +78,7 @@ def test_44_the_disk_of_postgres_fills(site, postgres):
     def fill_disk(pid):
         postgres.as_its_user("prlimit", f"--pid={pid}", "--fsize=0")
 
-    with when_the_run_reaches(postgres, "lake", f"{site.work_schema}.source_findings", "share", fill_disk):
+    with when_the_run_reaches(postgres, "lake", f"{site.work_schema}.finding_history", "share", fill_disk):
         message = site.refusal()
 
     assert "File too large" in message
@@ -114,14 +114,14 @@ def test_44_a_udf_process_of_clickhouse_dies(site, clickhouse, postgres):
     def kill_workers(_):
         for children in Path(f"/proc/{clickhouse.process.pid}/task").glob("*/children"):
             for pid in children.read_text().split():
-                if b"query_postgres" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                if b"query_served" in Path(f"/proc/{pid}/cmdline").read_bytes():
                     os.kill(int(pid), signal.SIGKILL)
 
     before = site.published()
     with when_the_run_reaches(postgres, "served", f"{site.schema}.trades", "access exclusive", kill_workers):
         message = failure(site)
 
-    assert "stellar_query_postgres" in message
+    assert "stellar_query_served" in message
     assert_recovers(site, before)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from usage.running import cli
 
-SPELL_JSON = """select stellar_udfs.stellar_canonical_json('{"b":1,"a":2}')"""
+SPELL_JSON = """select stellar_udfs.stellar_convert('canonical_json', '{"b":1,"a":2}')"""
 
 
 def flags(name, values):
@@ -53,9 +53,12 @@ def test_clickhouse_gets_a_declaration_and_a_script_that_runs_it(tmp_path):
 
     assert result.exit_code == 0
     (declarations,) = config.glob("*_function.xml")
-    command = ElementTree.parse(declarations).findtext("function[name='stellar_canonical_json']/command")
+    command = ElementTree.parse(declarations).findtext("function[name='stellar_convert']/command")
     script, *arguments = command.split()
-    request, block = pa.BufferOutputStream(), pa.table({"document": ['{"b":1,"a":2}']})
+    request, block = (
+        pa.BufferOutputStream(),
+        pa.table({"conversion": ["canonical_json"], "given": ['{"b":1,"a":2}']}),
+    )
     with pa.ipc.new_stream(request, block.schema) as writer:
         writer.write(block)
     reply = subprocess.check_output([scripts / script, *arguments], input=request.getvalue().to_pybytes())

@@ -43,7 +43,7 @@ def test_a_run_that_was_paused_and_overtaken_stops(site, on_lake, monkeypatch):
     execute = ModelRunner.execute
 
     def overtaken(runner, model, manifest):
-        if model.name == "ledger_ranges":
+        if model.name == "int_completeness__scopes":
             manifest.flat_graph["stellar_completeness"]["lease_renewed_at"] -= 3600
             write_lease(site, on_lake, "overtaker")
             write_lease(site, on_lake, "overtaker", is_release=True)

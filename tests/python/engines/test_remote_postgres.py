@@ -1,16 +1,15 @@
-import duckdb
 import pyarrow as pa
 import pytest
 
-from stellar_completeness.engines.duckdb_plugin import register_udfs
-from stellar_completeness.engines.remote_postgres import query_postgres
 from stellar_completeness.errors import UserError
+from stellar_completeness.served.remote import query_served
 
-pytestmark = pytest.mark.postgres
+pytestmark = [pytest.mark.postgres, pytest.mark.xdist_group("remote_postgres")]
+REQUEST = "'{}', 'select 1', '', '', '', '', ''"
 
 
-def query(url, statement, parameter=None):
-    (rows,) = query_postgres(pa.array([url]), pa.array([statement]), pa.array([parameter], pa.string()))
+def query(url, statement, parameter=""):
+    (rows,) = query_served(*(pa.array([text]) for text in (url, "{}", statement, parameter, "", "", "", "")))
     return [row["cells"] for row in rows.as_py()]
 
 
@@ -28,7 +27,7 @@ def served(postgres):
 
 
 def test_values_come_back_as_exact_text_whatever_the_servers_defaults(served):
-    statement = r"select 2::numeric ^ 200, '\x00ff'::bytea, to_timestamp(0), null, 'é%s', '' from open"
+    statement = r"select 2::numeric ^ 200, '\x00ff'::bytea, to_timestamp(0), null, 'é%s', '' from remote.open"
     assert query(served, statement) == [
         [f"{2**200}.{'0' * 16}", r"\x00ff", "1970-01-01 00:00:00+00", None, "é%s", ""]
     ]
@@ -38,29 +37,22 @@ def test_the_parameter_stays_text(served):
     assert query(served, "select $1", "'; drop table open; --") == [["'; drop table open; --"]]
 
 
-def test_duckdb_reads_the_rows_of_each_statement(served):
-    with duckdb.connect() as connection:
-        register_udfs(connection)
-        rows = connection.execute(
-            "select n, unnest(stellar_query_postgres(?, ?, n::text)).cells from range(3) t(n) order by all",
-            [served, "select generate_series(1, $1::int)"],
-        ).fetchall()
-    assert rows == [(1, ["1"]), (2, ["1"]), (2, ["2"])]
-
-
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("delete from open", "read-only transaction"), ("commit; delete from open", "multiple commands")],
+    [
+        ("delete from remote.open", "read-only transaction"),
+        ("commit; delete from remote.open", "multiple commands"),
+    ],
 )
 def test_even_a_superuser_cannot_write(postgres, served, statement, message):
     with pytest.raises(UserError, match=message):
         query(postgres.url("served", schema="remote"), statement)
-    assert query(served, "select count(*) from open") == [["1"]]
+    assert query(served, "select count(*) from remote.open") == [["1"]]
 
 
 def test_rows_hidden_by_a_policy_are_an_error(served):
     with pytest.raises(UserError, match=r'row-level security policy for table "guarded".*bypassrls'):
-        query(served, "select count(*) from guarded")
+        query(served, "select count(*) from remote.guarded")
 
 
 def test_a_wrong_password_says_where_to_set_it_and_is_not_repeated(served, monkeypatch):
@@ -71,26 +63,17 @@ def test_a_wrong_password_says_where_to_set_it_and_is_not_repeated(served, monke
 
 
 @pytest.mark.clickhouse
-def test_clickhouse_reads_the_postgres_named_at_install_time(clickhouse_with_postgres, served):
-    rows = clickhouse_with_postgres.execute(
-        f"select r.cells from system.one array join stellar_query_postgres('{served}', "
-        "'select ledger, null from open', null) as r"
-    )
-    assert rows == [(["1", None],)]
-
-
-@pytest.mark.clickhouse
 def test_clickhouse_users_cannot_connect_as_another_role(clickhouse_with_postgres, postgres):
     with pytest.raises(Exception, match=r"may not connect to postgres@.*--allow-served"):
         clickhouse_with_postgres.execute(
-            f"select stellar_query_postgres('{postgres.url('served')}', 'select 1', null)"
+            f"select stellar_query_served('{postgres.url('served')}', {REQUEST})"
         )
 
 
 def test_functions_installed_in_postgres_connect_nowhere_by_default(postgres, served):
     with pytest.raises(Exception, match="may not connect to reader@"):
         postgres.execute(
-            "select * from stellar_udfs.stellar_query_postgres("
-            f"array[(1, '{served}', 'select 1', null)::stellar_udfs.stellar_query_postgres_input])",
+            "select * from stellar_udfs.stellar_query_served("
+            f"array[(1, '{served}', {REQUEST})::stellar_udfs.stellar_query_served_input])",
             database="lake",
         )

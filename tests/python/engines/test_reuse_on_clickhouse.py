@@ -20,7 +20,7 @@ def changing(request, tmp_path_factory):
 def decoded_ranges(site, verdict):
     (record,) = site.store.query(
         f"select fact from {site.work_schema}.run_records where run_id = '{verdict.sources[0]['run_id']}'"
-        " and subject = 'reuse' and name = 'expected_digests'"
+        " and subject = 'reuse' and name = 'spans'"
     )
     return json.loads(record["fact"])
 

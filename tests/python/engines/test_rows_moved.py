@@ -8,21 +8,21 @@ from faults.stage import FIRST
 from fixtures.chain import Chain
 from fixtures.deployment import deploy
 from fixtures.operations import Atom, Trade
-from stellar_completeness.engines import remote_postgres
 from stellar_completeness.runs.runner import verify
+from stellar_completeness.served import postgres as served_postgres
 
 pytestmark = pytest.mark.postgres
 
 
 def test_a_clean_run_moves_rows_in_proportion_to_ledgers(request, tmp_path_factory, monkeypatch):
-    fetch_text, moved = remote_postgres.fetch_text, []
+    fetch_text, moved = served_postgres.fetch_text, []
 
-    def counting(url, statement, parameter):
-        rows = fetch_text(url, statement, parameter)
-        moved[-1] += len(rows) + len((parameter or "").split(";"))
+    def counting(connection, statement, parameters):
+        rows = fetch_text(connection, statement, parameters)
+        moved[-1] += len(rows)
         return rows
 
-    monkeypatch.setattr(remote_postgres, "fetch_text", counting)
+    monkeypatch.setattr(served_postgres, "fetch_text", counting)
     installed = {}
     for ledgers, trades in [(10, 1), (10, 200), (30, 1)]:
         chain = Chain(first=FIRST, classic_events=False)
@@ -41,5 +41,5 @@ def test_a_clean_run_moves_rows_in_proportion_to_ledgers(request, tmp_path_facto
 
     sparse, dense, longer = moved
     assert dense == sparse
-    # For each further ledger, one digest goes out and one row of the ingest log comes back.
+    # For each further ledger, one digest and one row of the ingest log come back.
     assert longer == sparse + 2 * 20

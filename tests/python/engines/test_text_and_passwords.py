@@ -49,6 +49,8 @@ def test_no_password_is_written_or_printed(site):
     files = [path for path in (site.folder / "work").rglob("*") if path.is_file()]
     texts = [repr(site.first_verdict).encode(), *(path.read_bytes() for path in files)]
 
-    assert {"profiles.yml", "dbt.log", "served_differences.sql"} <= {path.name for path in files}
+    assert {"profiles.yml", "dbt.log", "int_completeness__served_digests.sql"} <= {
+        path.name for path in files
+    }
     for password in (POSTGRES_PASSWORD, CLICKHOUSE_PASSWORD):
         assert [text[:80] for text in texts if password.encode() in text] == []

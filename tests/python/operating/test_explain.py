@@ -4,10 +4,10 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from stellar_completeness.explain.rows import compared_rows
 
 from fixtures.values import ALICE
 from operating.indexer import CHANGED, FIRST, LOST, MARKED, MARKUP, TIP
-from stellar_completeness.explain.rows import compared_rows
 from stellar_completeness.explain.values import readable
 from usage.running import cli
 

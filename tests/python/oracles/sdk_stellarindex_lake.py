@@ -23,7 +23,7 @@ def stellarindex_lake(metas, passphrase):
             {column: values.get(column, EMPTY.get(kind, 0)) for column, kind in columns.items()}
         )
 
-    for ledger, own_hash, previous_hash, _, _, _, *counts, _, _ in rows["ledgers"]:
+    for ledger, own_hash, previous_hash, _, _, _, *counts, _, _, _, _ in rows["ledgers"]:
         names = ("tx_count", "op_count", "soroban_event_count", "classic_trade_effect_count")
         add(
             "ledgers",

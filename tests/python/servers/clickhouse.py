@@ -1,4 +1,8 @@
-"""A ClickHouse engine in a process of its own, with the UDFs installed."""
+"""A ClickHouse engine in a process of its own, with the UDFs installed.
+
+For another release, `pip install --no-deps --target DIR chdb-core==RELEASE`, and name that folder in
+STELLAR_COMPLETENESS_CHDB.
+"""
 
 import os
 import subprocess
@@ -70,12 +74,17 @@ class ClickHouse:
 
     def start(self):
         front = Path(__file__).with_name("chdb_front.py")
+        environment = os.environ | self.environment
+        if other := environment.get("STELLAR_COMPLETENESS_CHDB"):
+            assert Path(other, "chdb").is_dir(), f"{other} holds no chdb"
+            folders = [str(Path(other).resolve()), *filter(None, [environment.get("PYTHONPATH")])]
+            environment["PYTHONPATH"] = os.pathsep.join(folders)
         self.process = subprocess.Popen(
             [sys.executable, "-P", front, self.folder, str(self.port), PASSWORD],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self.folder,
-            env=os.environ | self.environment,
+            env=environment,
         )
         assert self.process.stdout.readline(), "ClickHouse did not start"
 

@@ -2,7 +2,10 @@
 
 import csv
 import json
+import os
 import re
+import subprocess
+import sysconfig
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -12,6 +15,13 @@ from stellar_completeness.cli import main
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "seeds" / "fixtures"
 DEMO = ("--lake", FIXTURES / "lake", "--from", 64_000_000)
+DBT = Path(sysconfig.get_path("scripts"), "dbt")
+
+
+def run(*command, cwd=None, env=None, status=0):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), text=True, capture_output=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
 
 
 def cli(*arguments):

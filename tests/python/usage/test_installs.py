@@ -1,25 +1,18 @@
 """The three ways to install, each outside the checkout, on this environment's dependencies."""
 
-import os
+import re
 import shutil
-import subprocess
 import sys
-import sysconfig
-from pathlib import Path
 
+import duckdb
 import pytest
+import yaml
 
-from usage.running import DEMO, FIXTURES, ROOT
+from usage.dbt_commands import Dbt
+from usage.running import DBT, DEMO, FIXTURES, ROOT, run
 
 pytestmark = pytest.mark.xdist_group("installs")
-DBT = Path(sysconfig.get_path("scripts"), "dbt")
 SDEX = [*map(str, DEMO), "--source", "sdex", "--no-hash-proof"]
-
-
-def run(*command, cwd=None, env=None, status=0):
-    done = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), text=True, capture_output=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +46,16 @@ def listing(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if "__pycache__" not in path.parts}
 
 
-def test_the_wheel_reaches_a_verdict_and_writes_nothing_to_its_read_only_folder(repository, tmp_path):
-    site = tmp_path / "site"
-    pip("wheel", repository, "--wheel-dir", tmp_path)
-    pip("install", *tmp_path.glob("*.whl"), "--target", site)
+@pytest.fixture(scope="module")
+def site(repository, tmp_path_factory):
+    """Where the wheel is installed."""
+    folder = tmp_path_factory.mktemp("wheel")
+    pip("wheel", repository, "--wheel-dir", folder)
+    pip("install", "--no-compile", *folder.glob("*.whl"), "--target", folder / "site")
+    return folder / "site"
+
+
+def test_the_wheel_reaches_a_verdict_and_writes_nothing_to_its_read_only_folder(site, tmp_path):
     run("chmod", "-R", "a-w", site)
     before = listing(site)
     try:
@@ -66,24 +65,71 @@ def test_the_wheel_reaches_a_verdict_and_writes_nothing_to_its_read_only_folder(
 
     assert "sdex missing_row at ledger 64000007" in printed
     assert listing(site) == before
+    packaged = site / "stellar_completeness/dbt_project"
+    for folder, pattern in {"models": "**/*.*", "macros": "**/*.*", "tests": "*.sql"}.items():
+        assert {path.name for path in (packaged / folder).glob("**/*.*")} == {
+            path.name for path in (ROOT / folder).glob(pattern)
+        }
     assert not list(site.rglob("fixtures"))
 
 
-def test_an_install_from_git_reaches_a_verdict(repository, tmp_path):
-    pip("install", f"git+{repository.as_uri()}", "--target", tmp_path / "site")
+def test_an_install_from_git_holds_what_the_wheel_does(repository, site, tmp_path):
+    pip("install", "--no-compile", f"git+{repository.as_uri()}", "--target", tmp_path)
 
-    assert "lake ok" in installed_verify(tmp_path / "site", tmp_path, *SDEX, status=0)
+    def contents(folder):
+        files = (
+            path for path in folder.glob("stellar_completeness/**/*.*") if "__pycache__" not in path.parts
+        )
+        return {path.relative_to(folder): path.read_bytes() for path in files}
+
+    assert contents(tmp_path) == contents(site) != {}
 
 
-def test_another_dbt_project_is_gated_on_its_own_model(repository, tmp_path):
-    project = shutil.copytree(ROOT / "examples/indexer", tmp_path / "indexer")
+@pytest.fixture(scope="module")
+def host(repository, tmp_path_factory):
+    """The example, with a var of its own, and with `fills` built after another model."""
+    project = shutil.copytree(repository / "examples/indexer", tmp_path_factory.mktemp("host") / "indexer")
     (project / "packages.yml").write_text(f"packages: [{{git: '{repository.as_uri()}', revision: main}}]")
+    declared = yaml.safe_load((project / "dbt_project.yml").read_text())
+    declared["vars"] |= {"api_key": "hunter2", "network": "hunter2"}
+    declared["vars"]["completeness"]["network"] = None
+    (project / "dbt_project.yml").write_text(yaml.safe_dump(declared))
+    (project / "models/earlier.sql").write_text("select 1 as one")
+    with (project / "models/fills.sql").open("a") as fills:
+        fills.write("-- depends_on: {{ ref('earlier') }}")
     shutil.copytree(FIXTURES / "lake", project / "lake")
     shutil.copy(FIXTURES / "served/trades.csv", project)
     run(DBT, "deps", cwd=project)
+    return project, run(DBT, "build", "--no-use-colors", cwd=project)
 
-    assert "sdex             complete" in run(DBT, "build", cwd=project)
 
+def test_a_host_builds_on_several_threads_with_no_warning_no_unit_test_and_its_vars_unread(host):
+    project, printed = host
+
+    assert "4 threads" in printed
+    assert re.search(r"sdex +complete", printed)
+    assert re.findall(r"(?im)^.*(?:warn(?!=0)|deprecat|unit.test).*$", printed) == []
+    assert "OK created sql table model main.volumes" in printed
+    statements = (project / "logs/dbt.log").read_text()
+    assert "stellar_plan_run" in statements
+    assert "hunter2" not in statements
+
+
+def test_67_a_host_that_loses_a_row_fails_the_gate_and_holds_back_its_next_model(host, monkeypatch):
+    project, _ = host
+    monkeypatch.chdir(project)
+    dbt = Dbt(project, "ci", project)
+
+    def volume():
+        with duckdb.connect(project / "indexer.duckdb") as database:
+            return database.execute(
+                "select sum(fill_count), (select count(*) from fills) from volumes"
+            ).fetchone()
+
+    before, _ = volume()
     shutil.copy(FIXTURES / "damaged/trades.csv", project)
-    assert "sdex missing_row at ledger 64000007" in run(DBT, "build", cwd=project, status=1)
-    assert "FAIL 1 every_selected_source_passes" in run(DBT, "test", cwd=project, status=1)
+
+    assert dbt("run", "--select", "fills") == {}
+    assert list(dbt("test")) == ["verdict_is_current"]
+    assert list(dbt("build")) == ["every_selected_source_passes"]
+    assert volume() == (before, before - 1)

@@ -1,17 +1,18 @@
 """Each mistake that a new user makes gets one message that names it."""
 
+import duckdb
 import pytest
 
+from layouts.plans import compiled_plan
 from stellar_completeness.errors import UserError
-from stellar_completeness.planning.plan import make_plan
-from stellar_completeness.settings.variables import Settings
 from usage.running import DEMO, FIXTURES, cli
 
 POOL = "CA6GAFOJCW4MGQQBUCQUSA3CLIH25G4SNKB2JHYKZCVWZTNW5VXMSC4O"
 
 
 def plan(**settings):
-    return make_plan(Settings(**{"lake": str(FIXTURES / "lake"), **settings}), "duckdb", "completeness")
+    places = {"lake": str(FIXTURES / "lake"), "served": str(FIXTURES / "served")}
+    return compiled_plan(purpose="verdict", **places | settings)
 
 
 @pytest.mark.parametrize(
@@ -23,9 +24,6 @@ def plan(**settings):
         (["--genesis", "sdex"], "is not SOURCE:LEDGER"),
         (["--projected-from", "sdex:soon"], "projected_from.sdex"),
         (["--layout", "horizn"], "Did you mean 'horizon'?"),
-        (["--served", "mysql://me@host/db"], "must start with postgresql://"),
-        (["--served", "postgresql://me:hunter2@host/db"], "set PGPASSWORD"),
-        (["--archive", "https://me:hunter2@host/archive"], "may hold no @"),
         (["--plugin", "absent.py"], "does not exist"),
         (["--source", "sorswap"], "Did you mean 'soroswap'?"),
     ],
@@ -35,15 +33,14 @@ def test_a_wrong_flag_exits_2_with_one_message(tmp_path, flags, message):
 
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr.splitlines()[-1]
-    assert "hunter2" not in result.stderr
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"lake": "absent"}, "is not a folder"),
-        ({"lake": str(FIXTURES)}, "holds neither lake.json nor ledgers.parquet"),
-        ({"served": str(FIXTURES / "served/trades.csv")}, "is not a folder"),
+        ({"lake": "absent"}, "absent: No such file or directory"),
+        ({"lake": str(FIXTURES)}, "It is not a Galexie batch"),
+        ({"served": "absent"}, "absent"),
         ({"network": "mainnet"}, "Use pubnet"),
         ({"genesis": {"sdx": 5}}, "Did you mean 'sdex'"),
         ({"registry": "absent.csv"}, "does not exist"),
@@ -56,24 +53,99 @@ def test_a_wrong_setting_is_named(settings, message):
         plan(**settings)
 
 
+TABLE = {"source": "sdex", "table": "trades", "columns": {"base_amount": "base_amount"}}
+PAIRS = {"table": "rozo_events", "on": "pair.from_addr = maker"}
+
+
+def sold(expected="base_amount", **keys):
+    return {"columns": {"sold": {"expected": expected, "served": "base_amount", **keys}}}
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"colums": {}}, "at tables.fills: unknown key 'colums'. Did you mean 'columns'"),
-        ({"source": None}, "at tables.fills.source"),
-        ({"source": "sdx"}, "at tables.fills.source: no source 'sdx'. Did you mean 'sdex'"),
-        ({"source": "aquarius"}, "at tables.fills.rows: name a kind of row .* trade"),
-        ({"columns": {"sold": "base_amont"}}, "at tables.fills.columns.sold: .* Did you mean 'base_amount'"),
-        ({"columns": {"at": "closed_at + 1"}}, "at tables.fills.columns.at: add `type: time`"),
-        ({"columns": {"sold": {"expected": "base_amount", "type": "money"}}}, "sold.type: .*'integer'"),
-        ({"write_filter": "amount > 0"}, "at tables.fills.write_filter: sdex has no column 'amount'"),
-        ({"key": ["solt"]}, "at tables.fills.key: 'solt' is not under columns. Did you mean 'sold'"),
+        ({"colums": {}}, ": unknown key 'colums'. Did you mean 'columns'"),
+        ({"source": None}, ".source: "),
+        ({"source": "sdx"}, ".source: there is no source 'sdx'. Did you mean 'sdex'"),
+        ({"source": "aquarius"}, ".rows: name a kind of row .* trade"),
+        ({"key": ["base_amont"]}, ": the key 'base_amont' is not under columns. Did you mean 'base_amount'"),
+        ({"model": "fills"}, ".model: there is no dbt model 'fills'"),
+        (sold("base_amont"), ".columns.sold: sdex has no column 'base_amont'. Did you mean 'base_amount'"),
+        (
+            sold(served="base_amont"),
+            ".columns.sold: .* trades has no column 'base_amont'. Did you mean 'base_amount'",
+        ),
+        (sold("closed_at + 1"), ".columns.sold: add `type: time`"),
+        (sold(type="money"), ".columns.sold.type: .*'integer'"),
+        (sold("base_amount / 2"), r".columns.sold: .*Write div\(a, b\)"),
+        (sold("base_amount +"), ".columns.sold: 'base_amount \\+' is not one SQL expression"),
+        (sold("1; drop table trades"), ".columns.sold: .* is not one SQL expression"),
+        (sold("(select 1)"), ".columns.sold: .* is not one SQL expression"),
+        (sold("sum(base_amount)"), ".columns.sold: .* is not among the expressions"),
+        (sold("random()"), ".columns.sold: .* is not among the expressions"),
+        (sold("base_amount * 1e7"), ".columns.sold: write 1e7 out in digits"),
+        (sold("cast(base_amount as float)"), ".columns.sold: a cast .* is not exact"),
+        (sold("base_amount + 'one'"), ".columns.sold: 'one' is not a whole number"),
+        (sold("base_amount.part"), ".columns.sold: base_amount is not a contract's value"),
+        (sold("(" * 200 + "1" + ")" * 200), ".columns.sold: "),
+        (sold(served="base_amount +", optional=True), ".columns.sold: .* is not one SQL expression"),
+        (sold(served="'unclosed"), ".columns.sold: .* is not one SQL expression"),
+        ({"write_filter": "amount > 0"}, ".write_filter: sdex has no column 'amount'"),
+        ({"write_filter": "is_pool = 'maybe'"}, ".write_filter: 'maybe' is neither true nor false"),
+        ({"filter": "sorce = 'sdex'"}, ".filter: .* Did you mean 'source'"),
+        ({"filter": 'source = "sdex"'}, ".filter: the served table trades has no column 'sdex'"),
+        ({"filter": "source ~ 'sdex'"}, ".filter: .* is not among the expressions"),
+        ({"ledger": "leger"}, ".ledger: .* Did you mean 'ledger'"),
+        ({"operation_id": "op_indx"}, ".operation_id: .* Did you mean 'op_index'"),
+        ({"closed_at": "ledger > 1"}, ".closed_at: .* is no time"),
+        ({"place": {"op_index": "op_index / 1024"}}, ".place.op_index: .*Write div"),
+        (
+            {"joins": {"pair": PAIRS | {"on": "pair.from_adr = maker"}}},
+            ".joins.pair.on: .* Did you mean 'from_addr'",
+        ),
+        (
+            {"joins": {"pair": PAIRS | {"on": "par.from_addr = maker"}}},
+            ".joins.pair.on: .* Did you mean 'pair'",
+        ),
+        ({"joins": {"pair": {"table": "rozo_events"}}}, ".joins.pair.on: this key is required"),
     ],
 )
-def test_a_layout_mistake_gives_its_key_and_the_likely_fix(change, message):
-    table = {"source": "sdex", "columns": {"sold": "base_amount"}} | change
+def test_a_layout_mistake_gives_its_table_its_key_and_the_likely_fix(change, message):
+    with pytest.raises(UserError, match=f"at tables.fills{message}"):
+        plan(layout={"tables": {"fills": TABLE | change}})
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"source_columns": {"trades": "source / 2"}}, "source_columns.*Write div"),
+        (
+            {"cursor": {"table": "trades", "ledger": "leger", "written_at": "ts"}},
+            "at cursor.ledger.*Did you mean 'ledger'",
+        ),
+        (
+            {"registries": {"trades": {"source": "source", "contract_id": "makr"}}},
+            "at registries.trades.contract_id",
+        ),
+        (
+            {
+                "feeds": {
+                    "fx": {"table": "trades", "observed_at": "ts", "written_at": "ts +", "max_age_minutes": 1}
+                }
+            },
+            "at feeds.fx.written_at: .* is not one SQL expression",
+        ),
+    ],
+)
+def test_a_mistake_outside_the_tables_gives_its_key(change, message):
     with pytest.raises(UserError, match=message):
-        plan(layout={"tables": {"fills": table}})
+        plan(layout={"tables": {"fills": TABLE}} | change)
+
+
+def test_65_a_repeated_key_is_a_mistake(tmp_path):
+    (tmp_path / "my.yml").write_text("tables:\n  fills: {source: sdex}\n  fills: {source: rozo}\n")
+    with pytest.raises(UserError, match="line 3 repeats the key 'fills'"):
+        plan(layout=str(tmp_path / "my.yml"))
 
 
 def test_a_layout_that_is_not_yaml_gives_its_line(tmp_path):
@@ -86,7 +158,8 @@ def test_an_extending_layout_changes_and_removes_keys_of_its_parent():
     changes = {"table": "fills", "columns": {"selling_offer_id": None}}
     layout = {"extends": "hubble", "tables": {"history_trades": changes}}
 
-    (target,) = plan(layout=layout, served=str(FIXTURES / "served"))["targets"]
+    targets = compiled_plan(layout=layout, served="absent", sources=["sdex"])["targets"]
+    target = next(target for target in targets if target["entry"] == "history_trades")
 
     compared = [column["name"] for column in target["columns"]]
     assert (target["table"], "selling_amount" in compared, "selling_offer_id" in compared) == (
@@ -99,6 +172,8 @@ def test_an_extending_layout_changes_and_removes_keys_of_its_parent():
 def test_a_registry_is_read_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "pools.csv").write_text(f"Source;Contract_ID;is_excluded\r\naquarius; {POOL};TRUE\r\n;;\r\n")
 
-    (entry,) = plan(registry=str(tmp_path / "pools.csv"))["listed_contracts"]
+    listed = plan(registry=str(tmp_path / "pools.csv"))["selects"]["listed_contracts"]
 
-    assert (entry["source"], entry["contract_id"], entry["is_excluded"]) == ("aquarius", POOL, True)
+    assert duckdb.sql(f"select source, contract_id, is_excluded from ({listed})").fetchall() == [
+        ("aquarius", POOL, True)
+    ]

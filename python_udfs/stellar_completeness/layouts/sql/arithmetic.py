@@ -40,6 +40,9 @@ class Arithmetic(Values):
                 order = self.udf("calculate", "compare", self.text(one), self.text(other))
                 return Value(f"({self.form('small', order)} {sign} 0)", "boolean")
             one, other = self.text(one), self.text(other)
+        elif any("decimal" in (value.type or "") for value in (one, other) if value.kind == "integer"):
+            # Left to themselves, engines compare as decimals, which hold less.
+            one, other = (self.in_width(it, it.width) if it.kind == "integer" else it for it in (one, other))
         first = self.form("ordered", one) if one.kind == "text" and sign not in ("=", "<>") else one.sql
         return Value(f"({first} {sign} {other.sql})", "boolean")
 
@@ -53,7 +56,10 @@ class Arithmetic(Values):
         choices = [self.text(value) for value in values] if is_text else self.alike(*values)
         present = [choice for value, choice in zip(values, choices, strict=True) if value.kind != "null"]
         kinds = {choice.kind for choice in present}
-        types = {choice.type for choice in present if choice.constant is None}
+        scales = [choice.type for choice in present if choice.kind == "decimal"]
+        if self.dialect.name != "postgres" and len(scales) > 1 and (len(set(scales)) > 1 or None in scales):
+            raise Refusal("a choice between decimals of different scales may be rounded")
+        types = {choice.type for choice in present if choice.constant is None} - {"literal"}
         result = Value("", max(kinds, key=("integer", "decimal", "float", *kinds).index))
         if "string" in types or len(types) == 1:
             result = replace(result, type="string" if "string" in types else types.pop())

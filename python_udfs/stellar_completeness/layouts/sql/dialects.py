@@ -5,10 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 WIDTH = 110
-_LITERAL_PIECE = 70
+# Inside a literal, these would change when the SQL around them is indented.
+_LINE_ENDS = frozenset("\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029")
+_PIECES = re.compile(f"[^{''.join(_LINE_ENDS)}]{{1,70}}|.", re.DOTALL)
 _PLAIN_NAME = re.compile(r"(?!current_|session_|system_|try_|pivot_)[a-z][a-z0-9]*(_[a-z0-9]+)+")
 _WHOLE = "^[+-]?[0-9]+$"
+_76_DIGITS = "^[+-]?0*[0-9]{{1,76}}$"
+_IN_64_BITS = f"between {-(2**63)} and {2**63 - 1}"
+_TRUTH = "(?i)^(t|true|y|yes|1|f|false|n|no|0)$"
 _ZERO_FRACTION = "^(-?[0-9]+)(?:([.][0-9]*[1-9])0*|[.]0+)$"
+_WITHOUT_ZEROS = f"regexp_replace({{0}}, '{_ZERO_FRACTION}', '\\1\\2')"
 _BASE64_HASH = "^[A-Za-z0-9+/]{{42}}[AEIMQUYcgkosw048]=$"
 # A NUL, as chain.text.lossless spells it.
 _NUL = "1113856"
@@ -27,8 +33,12 @@ class Dialect:
 
     def text(self, value: str) -> str:
         """A literal. A long one is cut into pieces, so that its lines can be read."""
-        pieces = [value[at : at + _LITERAL_PIECE] for at in range(0, len(value), _LITERAL_PIECE)] or [""]
-        quoted = [self._quoted(piece, "'") for piece in pieces]
+        quoted = [
+            self.form("line_end", ord(piece), piece.encode().hex())
+            if piece in _LINE_ENDS
+            else self._quoted(piece, "'")
+            for piece in _PIECES.findall(value) or [""]
+        ]
         while len(quoted) > 1:  # a function of Postgres takes at most 100 arguments
             quoted = [f"concat({', '.join(quoted[at : at + 90])})" for at in range(0, len(quoted), 90)]
         return quoted[0]
@@ -53,17 +63,17 @@ _DUCKDB = {
     "float": "cast({0} as double)",
     "boolean": "cast({0} as boolean)",
     "timestamp": "cast({0} as timestamptz)",
+    # The text {0}, or null if it is empty. Unless {1} holds, the run stops with the message {2}.
+    "checked": "case when {1} then {0} when {0} <> '' then error({2} || {0}) end",
     # DuckDB's own cast would round 1.5.
-    "whole": f"case when regexp_matches({{0}}, '{_WHOLE}') then {{0}}"
-    " when {0} <> '' then error('Not a whole number: ' || {0}) end",
-    "small_of_text": "cast({0} as bigint)",
-    "huge_of_text": "cast({0} as hugeint)",
+    "is_small": f"regexp_matches({{0}}, '{_WHOLE}') and try_cast({{0}} as bigint) is not null",
+    "is_huge": f"regexp_matches({{0}}, '{_WHOLE}') and try_cast({{0}} as hugeint) is not null",
+    "is_boolean": "try_cast({0} as boolean) is not null",
     "decoded_integer": "try_cast({0} as hugeint)",
     "div": "({0} // {1})",
     "matches": "regexp_matches({0}, {1})",
     "substituted": "regexp_replace({0}, {1}, {2}, 'g')",
-    "plain_decimal": f"case when contains({{0}}, '.') then regexp_replace({{0}}, '{_ZERO_FRACTION}', '\\1\\2')"
-    " else {0} end",
+    "plain_decimal": f"case when contains({{0}}, '.') then {_WITHOUT_ZEROS} else {{0}} end",
     "ordered": "{0}",
     "like": "({0} like {1} escape '\\')",
     "lower": "lower({0})",
@@ -82,6 +92,7 @@ _DUCKDB = {
     "rtrim": "rtrim({0}, {1})",
     "md5": "md5({0})",
     "character": "chr({0})",
+    "line_end": "chr({0})",
     "or_empty": "{0}",
     "spelled_nul": f"replace({{0}}, chr(0), chr({_NUL}))",
     "byte_count": "octet_length({0})",
@@ -106,15 +117,16 @@ _POSTGRES = _DUCKDB | {
     "udf": "stellar_udfs.stellar_{0}({1})",
     "huge": "cast({0} as numeric)",
     "float": "cast({0} as double precision)",
-    "whole": "nullif({0}, '')",
-    # No other type refuses a fraction, and holds any whole number.
-    "huge_of_text": f"case when {{0}} ~ '{_WHOLE}' then cast({{0}} as numeric) else cast({{0}} as bigint) end",
+    # Plain SQL can raise no error, except by a cast that fails.
+    "checked": "case when {1} then {0} when {0} <> '' then cast(cast({2} || {0} as bigint) as text) end",
+    "is_small": f"case when {{0}} ~ '{_WHOLE}' then cast({{0}} as numeric) {_IN_64_BITS} end",
+    "is_huge": f"{{0}} ~ '{_WHOLE}'",
+    "is_boolean": f"{{0}} ~ '{_TRUTH}'",
     "decoded_integer": "cast({0} as numeric)",
     "div": "div({0}, {1})",
     "small_div": "({0} / {1})",
     "matches": "({0} ~ {1})",
-    "plain_decimal": f"case when strpos({{0}}, '.') > 0 then regexp_replace({{0}}, '{_ZERO_FRACTION}', '\\1\\2')"
-    " else {0} end",
+    "plain_decimal": f"case when strpos({{0}}, '.') > 0 then {_WITHOUT_ZEROS} else {{0}} end",
     "ordered": '({0} collate "C")',
     "substring": "substr({0}, cast({1} as integer), cast({2} as integer))",
     "trim": "btrim({0}, {1})",
@@ -126,7 +138,8 @@ _POSTGRES = _DUCKDB | {
     "from_hex": "decode({0}, 'hex')",
     "base64": "translate(encode({0}, 'base64'), chr(10), '')",
     "ascii": "encode({0}, 'escape')",
-    "base64_hash": f"case when {{0}} ~ '{_BASE64_HASH}' then encode(decode({{0}}, 'base64'), 'hex') else {{0}} end",
+    "base64_hash": f"case when {{0}} ~ '{_BASE64_HASH}' then encode(decode({{0}}, 'base64'), 'hex')"
+    " else {0} end",
     "microseconds": "cast(extract(epoch from {0}) * 1000000 as bigint)",
     "float_bits": "cast(cast(cast('x' || encode(float8send({0}), 'hex') as bit(64)) as bigint) as text)",
     "json_of_nested": "to_jsonb({0})",
@@ -145,13 +158,13 @@ _CLICKHOUSE = _DUCKDB | {
     "huge": "toInt256({0})",
     "text": "toString({0})",
     "float": "toFloat64({0})",
-    "boolean": "toBool({0})",
+    "boolean": "toBool(lower({0}))",
     "timestamp": "parseDateTime64BestEffort(nullif(toString({0}), ''), 6, 'UTC')",
-    "whole": "nullif({0}, '')",
+    "checked": "if(throwIf(coalesce({0} <> '' and not ({1}), false), {2}) = 0, nullif({0}, ''), null)",
     # ClickHouse's own casts wrap.
-    "small_of_text": "accurateCast(toInt256({0}) + throwIf(coalesce(length({0}) > 76, 0), 'Not a whole number'),"
-    " 'Nullable(Int64)')",
-    "huge_of_text": "(toInt256({0}) + throwIf(coalesce(length({0}) > 76, 0), 'Not a whole number of 76 digits'))",
+    "is_small": f"match({{0}}, '{_76_DIGITS}') and toInt256OrZero({{0}}) {_IN_64_BITS}",
+    "is_huge": f"match({{0}}, '{_76_DIGITS}')",
+    "is_boolean": f"match({{0}}, '{_TRUTH}')",
     "decoded_integer": "toInt256OrNull({0})",
     "div": "intDiv({0}, {1})",
     "matches": "match({0}, {1})",
@@ -174,6 +187,7 @@ _CLICKHOUSE = _DUCKDB | {
     "rtrim": "trimRight({0}, {1})",
     "md5": "lower(hex(MD5({0})))",
     "character": "char({0})",
+    "line_end": "unhex('{1}')",
     "or_empty": "coalesce({0}, '')",
     "spelled_nul": "replace({0}, char(0), unhex('F48FBC80'))",
     "byte_count": "length({0})",

@@ -99,6 +99,8 @@ class Compiler(Arithmetic):
                 value = self.value(node.this)
                 if type(value.constant) is int:
                     return self.literal(-value.constant)
+                if value.kind in ("decimal", "float"):
+                    return replace(value, sql=f"(- {value.sql})")
                 return self.calculated("-", self.literal(0), value)
             case exp.Abs():
                 value = self.integer(self.value(node.this))
@@ -218,7 +220,7 @@ class Compiler(Arithmetic):
             return self.literal(node.this if node.is_string else int(node.this))
         if not (whole + fraction).isdecimal() or len(whole + fraction) > 18:
             raise Refusal(f"write {node.this[:80]} out in digits")
-        return Value(f"cast('{node.this}' as decimal(18, {len(fraction)}))", "decimal")
+        return Value(f"cast('{node.this}' as decimal(18, {len(fraction)}))", "decimal", type="literal")
 
     def _constant_text(self, node: exp.Expr) -> str:
         if not (isinstance(constant := self.value(node).constant, str) and constant):

@@ -1,11 +1,12 @@
 """Reads one expression of a layout, as Postgres would, except that any word can name a column."""
 
+from contextvars import ContextVar
 from functools import lru_cache
 
 from sqlglot import exp
 from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 MAX_LENGTH, MAX_DEPTH = 100_000, 100
 _POSTGRES = Postgres()
@@ -14,6 +15,8 @@ _ENDS_A_VALUE = {
     *(TokenType.IDENTIFIER, TokenType.STRING, TokenType.NUMBER, TokenType.R_PAREN, TokenType.R_BRACKET),
     *(TokenType.END, TokenType.NULL, TokenType.TRUE, TokenType.FALSE, TokenType.ALIAS, TokenType.DCOLON),
 }
+# Where in the layout the expression that is being compiled stands.
+PLACE = ContextVar("place", default="The layout")
 
 
 class Refusal(Exception):

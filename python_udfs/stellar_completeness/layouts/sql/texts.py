@@ -17,7 +17,7 @@ END_OF_VALUE, END_OF_KEY, ESCAPE = 31, 30, 27
 FREE_TYPES = ("text", "string", "array")
 _ZEROS = {"s": "000000", "ms": "000", "us": "", "ns": ""}
 _HEX_PREFIXES = ("\\x", "0x")
-_ARRAY_OF_IDS = r"""^[\[{]?(?: *(?:"[^",]*"|'[^',]*'|[^"',\[\]{} ]*) *(?:,|[\]}]?$))*$"""
+_ARRAY_OF_IDS = r"""^[\[{]?(?: *(?:"[^",]+"|'[^',]+'|[^"',\[\]{} ]*) *(?:,|[\]}]?$))*$"""
 
 
 def type_of(column: Column, expected: Value) -> str | None:

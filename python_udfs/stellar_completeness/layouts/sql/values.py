@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from stellar_completeness.layouts.sql.dialects import Dialect
-from stellar_completeness.layouts.sql.parsing import Refusal
+from stellar_completeness.layouts.sql.parsing import PLACE, Refusal
 
 Kind = Literal[
     "null", "integer", "text", "boolean", "decimal", "float", "timestamp", "bytes", "json", "array", "scval"
@@ -15,6 +15,12 @@ WIDTHS: tuple[Width, ...] = ("small", "huge", "wide")
 INT64, WIDE_INTEGERS = range(-(2**63), 2**63), range(-(2**255), 2**256)
 _PLAIN_LITERALS = range(-(2**31), 2**31)
 _BOOLEANS = {"true": True, "t": True, "false": False, "f": False}
+_READ_AS = {
+    "small": "a whole number of 64 bits",
+    "huge": "a whole number that this engine holds",
+    "boolean": "true or false",
+}
+_EXACT_IN_FLOATS = 2**53
 
 
 @dataclass(frozen=True)
@@ -104,8 +110,7 @@ class Values:
         span = INT64 if width == "small" else self.dialect.huge
         # Room to grow, where the widest type has no limit.
         span = range(max(span.start, -(2**1000)), min(span.stop, 2**1000))
-        whole = self.form("whole", self.text(value))
-        return Value(self.form(f"{width}_of_text", whole), "integer", span, width, True)
+        return Value(self._read_as(width, self.text(value)), "integer", span, width, True)
 
     def boolean(self, value: Value) -> Value:
         if value.kind == "boolean":
@@ -122,7 +127,7 @@ class Values:
             return Value(f"({self.part_of(value, 'boolean')} = 'true')", "boolean")
         if value.kind != "text":
             raise Refusal(f"a value of type {value.type or value.kind} is neither true nor false")
-        return Value(self.form("boolean", f"nullif({value.sql}, '')"), "boolean")
+        return Value(self._read_as("boolean", value), "boolean")
 
     def text(self, value: Value) -> Value:
         if value.kind == "text":
@@ -160,6 +165,8 @@ class Values:
             return [self.integer(value) for value in values]
         if kinds <= {"integer", "decimal", "float"}:
             numbers = [self.integer(value) if value.kind == "text" else value for value in values]
+            if "float" in kinds and any(map(_is_rounded_in_float, numbers)):
+                raise Refusal("a number that stands beside a float may be rounded")
             if all(value.width != "wide" for value in numbers):
                 return numbers
         elif kinds == {"timestamp"}:
@@ -167,6 +174,11 @@ class Values:
         elif kinds == {"bytes"}:
             return [self._bytes(value) for value in values]
         raise Refusal(f"values of types {' and '.join(sorted(kinds))} cannot stand side by side")
+
+    def _read_as(self, form: str, text: Value) -> str:
+        """Text that is not of that form stops the run, with a message of ours."""
+        message = self.dialect.text(f"No verdict: {PLACE.get()}: a value is not {_READ_AS[form]}. ")
+        return self.form(form, self.form("checked", text, self.form(f"is_{form}", text), message))
 
     def _timestamp(self, value: Value) -> Value:
         return Value(self.form("timestamp", value), "timestamp") if value.kind == "text" else value
@@ -179,3 +191,10 @@ class Values:
         except ValueError:
             raise Refusal(f"bytes are written in hex, which {value.constant[:80]!r} is not") from None
         return Value(self.form("from_hex", self.dialect.text(digits)), "bytes")
+
+
+def _is_rounded_in_float(value: Value) -> bool:
+    """A decimal literal is taken to mean the nearest float."""
+    if value.kind == "decimal":
+        return value.type != "literal"
+    return value.kind == "integer" and max(-value.span.start, value.span.stop - 1) > _EXACT_IN_FLOATS
