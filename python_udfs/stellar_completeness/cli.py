@@ -13,9 +13,11 @@ from stellar_completeness.errors import NO_VERDICT, cause_of
 
 COMMANDS = (
     "load",
+    "init",
     "verify",
     "sources",
     "explain",
+    "repair",
     "report",
     "serve",
     "record",

@@ -50,6 +50,9 @@ class DecodedRows:
     def column(self, table: str, name: str) -> Value:
         """The compiler's way to a column. `value.amount` is `value['amount']`."""
         known = (table or name).lower()
+        if known == "data" and self.source == "contract_events":
+            # `value` alone is XDR. This is what it holds.
+            return replace(self.column("", "value"), kind="scval", type=None, path=(name,) if table else ())
         if known not in self.types:
             raise Refusal(f"{self.source} has no column {table or name!r}. {suggest(known, self.types)}")
         self.used[known] = None

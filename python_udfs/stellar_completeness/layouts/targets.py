@@ -4,25 +4,24 @@ A target is one source's share of one served table. It compiles to two selects w
 rows that the chain implies, and the rows that are served.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from typing import Any
 
 from stellar_completeness.layouts.decoded import DecodedRows
+from stellar_completeness.layouts.places import LEDGERS_PER_ID, READ_AS, place_of
 from stellar_completeness.layouts.readings import MAIN, Reading, at
 from stellar_completeness.layouts.schema import Column, Table
 from stellar_completeness.layouts.sql import texts
 from stellar_completeness.layouts.sql.dialects import wrapped
 from stellar_completeness.layouts.sql.expressions import Compiler
-from stellar_completeness.layouts.sql.parsing import Refusal
 from stellar_completeness.layouts.sql.values import Value
 from stellar_completeness.served.sides import ServedSide
 
 PLACES = {"tx_hash": "text", "op_index": "integer", "event_index": "integer", "contract_id": "text"}
-LEDGERS_PER_ID = 2**32
+# Compared as one of these, the XDR of a contract's value stands for what it holds.
+_NO_XDR = ("integer", "wide_integer", "float", "time", "boolean", "address")
 _READ_AS_TEXT = ("hash", "hex", "address", "xdr", "asset", "array")
-_WHOLE_NUMBER = "^[0-9]{1,18}([.]0*)?$"
-_ID = "^([0-8]?[0-9]{1,18}|9[01][0-9]{17})(-[0-9]+)?$"
 
 
 @dataclass(frozen=True)
@@ -48,21 +47,22 @@ class Target:
         for name, column in table.columns.items():
             with at(f"{self.where}.columns.{name}"):
                 value = self.ours.compile(column.expected)
+                if value.type == "xdr" and not rows.family.udf and (column.decimals or column.type in _NO_XDR):
+                    value = replace(value, kind="scval", type=None)
                 self.expected[name] = value, texts.type_of(column, value)
         with at(f"{self.where}.write_filter"):
             self.is_stored = self.ours.condition(table.write_filter).sql if table.write_filter else "true"
 
     def read(self, side: ServedSide, source_column: str | None) -> Reading:
         table = self.table
-        self.placed_by = next(key for key in ("closed_at", "operation_id", "ledger") if getattr(table, key))
-        place_kind = {"closed_at": "time", "operation_id": "id", "ledger": "integer"}[self.placed_by]
+        self.placed_by = next(key for key in READ_AS if getattr(table, key))
         expressions: dict[str, tuple[str | None, str | None]] = {
             f"columns.{name}": (column.served or name, self._read_as(name, column))
             for name, column in table.columns.items()
         }
         expressions |= {f"place.{name}": (text, PLACES[name]) for name, text in table.place.items()}
         expressions |= {
-            self.placed_by: (getattr(table, self.placed_by), None if place_kind == "id" else place_kind),
+            self.placed_by: (getattr(table, self.placed_by), READ_AS[self.placed_by]),
             "filter": (table.filter and table.filter.replace("{source}", self.rows.source), None),
             "gated_by": (table.gated_by, "text"),
             "source_columns": (source_column, "text"),
@@ -150,50 +150,30 @@ class Target:
         text, (expected, column_type) = column.served or name, self.expected[name]
         served, plain = self.reading.value(text), self.reading.plain_column(text)
         sample = self.reading.sample(text) if column_type == "address" else None
-        written = texts.Texts(column, self.ours, self.reading.compiler, sample).both(
-            column_type, expected, served
-        )
+        is_member = bool(plain and self.reading.side.admits(self.reading.tables[plain[0]]))
+        both = texts.Texts(column, self.ours, self.reading.compiler, sample, is_member)
+        written = both.both(column_type, expected, served)
         options = column.model_dump(exclude={"expected", "served", "type", "optional"})
         options["encoding"] = texts.address_encoding(None, sample) if sample else column.encoding
         return *written, (plain[1] if plain and plain[0] == MAIN else None, served.kind, options)
 
     def _place(self) -> str:
-        """A row's ledger, operation id or second, which is null if the served value gives none."""
-        theirs = self.reading.compiler
+        text = getattr(self.table, self.placed_by)
         with at(f"{self.where}.{self.placed_by}"):
-            value = self.reading.value(getattr(self.table, self.placed_by))
-            if self.placed_by == "closed_at":
-                return self._second(value)
-            if value.kind == "integer" and value.width != "wide":
-                return value.sql
-            if value.kind == "float":
-                raise Refusal("a float cannot say exactly which ledger a row is of")
-            text, is_id = theirs.text(value).sql, self.placed_by == "operation_id"
-            is_whole = theirs.form("matches", text, theirs.dialect.text(_ID if is_id else _WHOLE_NUMBER))
-            digits = theirs.form("split_part", text, "'-'" if is_id else "'.'", 1)
-            return theirs.form("small", f"case when {is_whole} then {digits} end")
+            return place_of(
+                self.reading.compiler, self.placed_by, self.reading.value(text), self._twin(text).unit
+            )
 
-    def _second(self, value: Value) -> str:
-        theirs = self.reading.compiler
-        twin = next(
-            (it for name, it in self.columns.items() if (it.served or name) == self.table.closed_at), None
-        )
-        unit = (twin and twin.unit) or "s"
-        if value.kind not in ("integer", "decimal"):
-            value, unit = Value(texts.microseconds(theirs, value), "integer", range(-(2**63), 2**63)), "us"
-        per_second = theirs.literal(1000 ** ("s", "ms", "us", "ns").index(unit))
-        return theirs.calculated("div", theirs.integer(value, "small"), per_second).sql
+    def _twin(self, text: str) -> Column:
+        """The compared column that is read by the same expression, which knows its unit or encoding."""
+        twins = (column for name, column in self.columns.items() if (column.served or name) == text)
+        return next(twins, Column(expected=text))
 
     def _gate(self) -> tuple[str, str]:
         """A contract's id as the served column has it: over the gate's `contract_id`, and over that column."""
         text, reading = self.table.gated_by or "", self.reading
-        twin = next(
-            (column for name, column in self.columns.items() if (column.served or name) == text), None
-        )
         with at(f"{self.where}.gated_by"):
-            both = texts.Texts(
-                twin or Column(expected=text), self.ours, reading.compiler, reading.sample(text)
-            )
+            both = texts.Texts(self._twin(text), self.ours, reading.compiler, reading.sample(text))
             return both.both("address", Value("contract_id", "text"), reading.value(text))[1:]
 
     def _served_place(self, served: dict[str, str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from stellar_completeness.engines.duckdb_udfs import register_layout_udfs
 from stellar_completeness.engines.introspection import Ask, FoundTable, check_row_policies, find_tables
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.sql.dialects import DIALECTS, Dialect
@@ -16,6 +17,12 @@ from stellar_completeness.served.files import open_files
 SAMPLE_ROWS = 200
 # Where one column is compared in two ways, the later of these suits both.
 _WIDER_KINDS = (None, "integer", "wide_integer", "decimal", "text", "string")
+_TABLES = {
+    "clickhouse": "select name from system.tables where database = {0} and not startsWith(name, '.')",
+    "postgres": """
+        select relname from pg_class inner join pg_namespace on relnamespace = pg_namespace.oid
+        where nspname = {0} and relkind in ('r', 'p', 'v', 'm', 'f') and not relispartition""",
+}
 
 
 class ServedSide:
@@ -29,6 +36,10 @@ class ServedSide:
     def __init__(self, name: str, dialect: Dialect) -> None:
         self.name, self.dialect = name, dialect
         self.kinds: dict[str, dict[str, str | None]] = defaultdict(dict)
+
+    def names(self) -> list[str]:
+        """Of all its tables."""
+        return []
 
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
         """None if the table is absent."""
@@ -66,11 +77,15 @@ class DatabaseSide(ServedSide):
     ) -> None:
         """`tables` gives, for each name in the layout, the table's own."""
         super().__init__(name, dialect)
-        self.place, self._ask = place, ask
+        self.place, self._ask, self._schema = place, ask, schema
         found = find_tables(dialect, ask, schema, tables.values())
         self._found = {name: found[own] for name, own in tables.items() if own in found}
         self.is_empty = not found
         check_row_policies(dialect, ask, [table.relation for table in found.values()])
+
+    def names(self) -> list[str]:
+        listing = _TABLES[self.dialect.name].format(self.dialect.text(self._schema))
+        return sorted(str(name) for (name,) in self._ask(listing))
 
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
         return self._found[table].types if table in self._found else None
@@ -97,6 +112,9 @@ class FileSide(ServedSide):
         self.files = open_files(path, as_one_table)
         self.place, self.change_key = str(path), self.files.change_key
 
+    def names(self) -> list[str]:
+        return self.files.names()
+
     def columns(self, table: str, wanted: Collection[str]) -> Collection[str] | None:
         return self.files.columns(table, [name.lower() for name in wanted])
 
@@ -108,6 +126,7 @@ class FileSide(ServedSide):
         return FoundTable(self.files.relation(table, kinds), self.files.types(table, kinds))
 
     def rows(self, statement: str) -> list[list[str | None]]:
+        self.files.register(register_layout_udfs)
         return [
             list(row)
             for row in zip(*(it.to_pylist() for it in self.files.query(statement, ()).columns), strict=True)

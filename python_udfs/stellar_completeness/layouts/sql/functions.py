@@ -5,6 +5,7 @@ import operator
 import re
 from base64 import b32decode, b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -68,11 +69,18 @@ def _own_asset(claim: str, passphrase: str) -> str | None:
 
 
 def _scaled(digits: pa.Array, decimals: int) -> pa.Array:
-    """A whole number of the smallest unit as a decimal, with no zeros at its end."""
-    padded = pc.ascii_lpad(pc.ascii_ltrim(digits, "-"), decimals + 1, "0")
+    """A whole number of the smallest unit as a decimal, with no zeros at its end. Other text is marked."""
+    is_number = pc.match_substring_regex(digits, "^-?[0-9]+$")
+    padded = pc.ascii_lpad(pc.ascii_ltrim(pc.if_else(is_number, digits, ""), "-"), decimals + 1, "0")
     pointed = pc.binary_replace_slice(padded, -decimals, -decimals, ".")
     sign = pc.if_else(pc.starts_with(digits, "-"), "-", "")
-    return pc.binary_join_element_wise(sign, pc.ascii_rtrim(pc.ascii_rtrim(pointed, "0"), "."), "")
+    number = pc.binary_join_element_wise(sign, pc.ascii_rtrim(pc.ascii_rtrim(pointed, "0"), "."), "")
+    return pc.if_else(is_number, number, pc.binary_join_element_wise("!", digits, ""))
+
+
+def _hex_as_base64(text: str) -> str:
+    """A part of a contract's value may be of any type."""
+    return b64encode(bytes.fromhex(text)).decode() if re.fullmatch("([0-9a-f]{2})*", text) else f"!{text}"
 
 
 def _strkey_bytes(strkey: str) -> bytes:
@@ -83,7 +91,7 @@ def _strkey_bytes(strkey: str) -> bytes:
         return b"\xff" + strkey.encode()
 
 
-def _canonical_json(document: str, nul: str) -> str:
+def canonical_json(document: str, nul: str = NUL) -> str:
     """As jsonb prints it, so that Postgres needs nothing installed. Other text differs from any JSON."""
     try:
         value = json.loads(document, object_pairs_hook=_in_jsonb_order, parse_float=_exact_float)
@@ -93,7 +101,16 @@ def _canonical_json(document: str, nul: str) -> str:
         return document
     if "\\u0000" not in spelled or (replaced := _NUL_IN_JSON.sub(rf"\1{nul}", spelled)) == spelled:
         return spelled
-    return _canonical_json(replaced, nul)
+    return canonical_json(replaced, nul)
+
+
+def unquoted_json(document: str) -> str | None:
+    """As a cell of a JSON file is read: a string without its quotes, and null as no value."""
+    spelled = canonical_json(document)
+    with suppress(ValueError):
+        if spelled.startswith('"'):
+            return unquoted_json(json.loads(spelled).encode().decode())
+    return None if spelled == "null" else spelled.replace("\0", NUL)
 
 
 def _in_jsonb_order(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -117,9 +134,10 @@ _OF_ESCAPES: dict[str, Callable[[str], str]] = {
 }
 _CONVERSIONS: dict[str, Callable[[str], str]] = {
     "text_as_hex": lambda text: raw_bytes(text).hex(),
-    "hex_as_base64": lambda text: b64encode(bytes.fromhex(text)).decode(),
+    "hex_as_base64": _hex_as_base64,
     "key": lambda text: _strkey_bytes(text)[1:].hex(),
     "versioned_key": lambda text: _strkey_bytes(text).hex(),
-    "canonical_json": lambda text: _canonical_json(text, NUL),
-    "jsonb": lambda text: _canonical_json(text, _REPLACEMENT),
+    "canonical_json": canonical_json,
+    "unquoted_json": unquoted_json,
+    "jsonb": lambda text: canonical_json(text, _REPLACEMENT),
 }

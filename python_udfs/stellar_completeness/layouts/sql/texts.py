@@ -4,7 +4,7 @@ Null and empty are the one exception: files cannot tell them apart. A served val
 is left as it stands, and so differs from any that the chain can give.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from stellar_completeness.chain.text import COMMA, EMPTY
 from stellar_completeness.layouts.schema import Column
@@ -16,6 +16,7 @@ END_OF_VALUE, END_OF_KEY, ESCAPE = 31, 30, 27
 # Only in these can the chain put one of those three characters.
 FREE_TYPES = ("text", "string", "array")
 _ZEROS = {"s": "000000", "ms": "000", "us": "", "ns": ""}
+_DIGITS = "'^-?[0-9]+$'"
 _HEX_PREFIXES = ("\\x", "0x")
 _ARRAY_OF_IDS = r"""^[\[{]?(?: *(?:"[^",]*"|'[^',]*'|[^"',\[\]{} ]*) *(?:,|[\]}]?$))*$"""
 
@@ -35,11 +36,16 @@ def type_of(column: Column, expected: Value) -> str | None:
     return expected.type or {"integer": "integer", "boolean": "boolean"}.get(expected.kind, "text")
 
 
+@dataclass
 class Texts:
     """One column. `ours` compiles for the engine that runs the models, and `theirs` for the served one."""
 
-    def __init__(self, column: Column, ours: Compiler, theirs: Compiler, sample: bytes | None) -> None:
-        self.column, self.ours, self.theirs, self.sample = column, ours, theirs, sample
+    column: Column
+    ours: Compiler
+    theirs: Compiler
+    sample: bytes | None
+    # It is a key of a JSON file, whose strings are read without their quotes.
+    is_member: bool = False
 
     def both(self, column_type: str | None, expected: Value, served: Value) -> tuple[str, str, str]:
         """The type, the expected text and the served text."""
@@ -67,12 +73,12 @@ class Texts:
         return self.ours.text(expected).sql, served_text
 
     def _float(self, expected: Value, served: Value) -> tuple[str, str]:
-        scaled = f"({self.ours.text(expected).sql} || 'e-{self.column.decimals}')"
+        text, form = self.ours.text(expected).sql, self.ours.form
+        bits = form("float_bits", form("float", f"({text} || 'e-{self.column.decimals}')"))
+        if expected.kind != "integer":
+            bits = f"case when {form('matches', text, _DIGITS)} then {bits} else '!' || {text} end"
         number = served.sql if served.kind == "float" else f"nullif({self._served_text(served)}, '')"
-        return (
-            self.ours.form("float_bits", self.ours.form("float", scaled)),
-            self.theirs.form("float_bits", self.theirs.form("float", number)),
-        )
+        return bits, self.theirs.form("float_bits", self.theirs.form("float", number))
 
     def _time(self, expected: Value, served: Value) -> tuple[str, str]:
         """In microseconds since 1970, or nanoseconds if those are served."""
@@ -127,6 +133,9 @@ class Texts:
             raise Refusal(
                 "JSON in ClickHouse can be compared only where our UDFs are. Compare its parts with ->>"
             )
+        if self.is_member:
+            expected_text = self.ours.converted("unquoted_json", expected).sql
+            return expected_text, self.theirs.converted("unquoted_json", served).sql
         is_jsonb = self.theirs.dialect.name == "postgres" and served.type == "jsonb"
         document = self.theirs.json(served) if served.kind in ("text", "json", "array") else served
         return (
