@@ -12,11 +12,18 @@ from stellar_completeness.errors import UserError
 
 @click.command()
 @click.option(
-    "--lake", required=True, metavar="DIR|URL", help="The ledgers: files, a bucket, an RPC server or a lake folder."
+    "--lake",
+    required=True,
+    metavar="DIR|URL",
+    help="The ledgers: files, a bucket, an RPC server or a lake folder.",
 )
 @click.option("--served", required=True, metavar="DIR|FILE|URL", help="The indexer's tables.")
 @click.option(
-    "--table", "tables", multiple=True, metavar="NAME", help="Draft this table. Repeatable.  [default: every table]"
+    "--table",
+    "tables",
+    multiple=True,
+    metavar="NAME",
+    help="Draft this table. Repeatable.  [default: every table]",
 )
 @click.option(
     "--out",
@@ -26,16 +33,30 @@ from stellar_completeness.errors import UserError
     help="The layout file to write.",
 )
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
-@click.option("--from", "from_ledger", type=click.IntRange(min=1), metavar="N", help="Sample no ledger below N.")
 @click.option(
-    "--to", "to_ledger", type=click.IntRange(min=1), metavar="M", help="Sample the table's newest ledgers up to M."
+    "--from", "from_ledger", type=click.IntRange(min=1), metavar="N", help="Sample no ledger below N."
 )
-@click.option("--network", metavar="NAME", help="pubnet, testnet, futurenet or a passphrase.  [default: the lake's]")
-@click.option("--signed", "signed_requests", is_flag=True, help="Read a private bucket with your cloud credentials.")
-@click.option("--retries", "request_retries", type=click.IntRange(0, 100), help="For each request.  [default: 8]")
+@click.option(
+    "--to",
+    "to_ledger",
+    type=click.IntRange(min=1),
+    metavar="M",
+    help="Sample the table's newest ledgers up to M.",
+)
+@click.option(
+    "--network", metavar="NAME", help="pubnet, testnet, futurenet or a passphrase.  [default: the lake's]"
+)
+@click.option(
+    "--signed", "signed_requests", is_flag=True, help="Read a private bucket with your cloud credentials."
+)
+@click.option(
+    "--retries", "request_retries", type=click.IntRange(0, 100), help="For each request.  [default: 8]"
+)
 @click.option("--key-layout", metavar="LEDGERS,BATCHES", help="For an HTTP data lake without .config.json.")
 @plugin_option
-def command(tables: tuple[str, ...], out: Path, force: bool, plugins: tuple[str, ...], **settings: Any) -> None:
+def command(
+    tables: tuple[str, ...], out: Path, force: bool, plugins: tuple[str, ...], **settings: Any
+) -> None:
     """Draft the layout of your own tables, by matching their values with the chain's.
 
     Prints what it matched, what you must confirm, and the `verify` command to run next.
@@ -50,7 +71,7 @@ def command(tables: tuple[str, ...], out: Path, force: bool, plugins: tuple[str,
 
     use_plugins(plugins, is_on_server=False)
     drafted = draft(settings, tables)
-    has_built_in = drafted.built_in and drafted.built_in.sources and not tables
+    has_built_in = any(like.sources for like in drafted.built_in)
     if (tables and drafted.reasons) or not (drafted.entries or has_built_in):
         echo_text("\n".join(f"{name}: not drafted. {reason}" for name, reason in drafted.reasons.items()))
         raise UserError("No layout was written.")

@@ -11,6 +11,7 @@ from stellar_completeness.chain.text import lossless
 from stellar_completeness.decoders.engine.rendering import value_end
 from stellar_completeness.decoders.engine.values import Value, compact_json, javascript, read_value
 from stellar_completeness.decoders.shapes import INTEGER_LAYOUTS, TEXT_TYPES, ValueType, type_name
+from stellar_completeness.layouts.sql.functions import TOPICS
 from stellar_completeness.xdr.buffers import Bytes, bytes_view
 from stellar_completeness.xdr.program import compile_program
 from stellar_completeness.xdr.walker import skip
@@ -31,8 +32,9 @@ def value_at(xdr: pa.Array, path: pa.Array, form: pa.Array) -> pa.Array:
 def _part(xdr: str, path: str, form: str) -> str | None:
     data = bytes_view(b64decode(xdr))
     at: int | None = 0 if skip(compile_program("SCVal"), data, 0, len(data)) == len(data) else None
-    for step in json.loads(path):
-        at = None if at is None else _inside(data, at, step)
+    steps = json.loads(path)
+    for step in steps:
+        at = at if at is None or step == TOPICS else _inside(data, at, step)
     if at is None:
         return None
     value, end = read_value(data, at)
@@ -43,6 +45,8 @@ def _part(xdr: str, path: str, form: str) -> str | None:
             return str(value.content) if value.type in INTEGER_LAYOUTS else None
         case "boolean":
             return json.dumps(value.content) if value.type == ValueType.BOOL else None
+        case "sep51_json" if steps == [TOPICS]:
+            return compact_json([*map(_sep51, value.content)])
         case "text" if value.type in TEXT_TYPES:
             return lossless(value.content)
     shown = {"js_json": javascript, "sep51_json": _sep51}.get(form, _plain)(value)

@@ -17,10 +17,11 @@ class Likeness:
     sources: list[str]
 
 
-def built_in_likeness(columns: Mapping[str, set[str]]) -> Likeness | None:
-    """`columns` are those of each served table, in lower case."""
-    likest = max(_likenesses(columns), key=lambda it: (len(it.sources), len(it.tables)))
-    return likest if likest.tables else None
+def likenesses(columns: Mapping[str, set[str]]) -> list[Likeness]:
+    """The one that fits best, or else all that know a table. `columns` are each table's, in lower case."""
+    found = [it for it in _likenesses(columns) if it.tables]
+    best = max(found, key=lambda it: (len(it.sources), len(it.tables)), default=None)
+    return [best] if best and best.sources else found
 
 
 def _likenesses(columns: Mapping[str, set[str]]) -> Iterator[Likeness]:
@@ -31,15 +32,22 @@ def _likenesses(columns: Mapping[str, set[str]]) -> Iterator[Likeness]:
             own, needed = table.table or entry, _columns_of(table)
             alike = [served for served in columns if needed <= columns[served]]
             tables |= {it: own for it in alike if it.lower() == own or own not in present}
-            is_there = own in map(str.lower, alike) and present.issuperset(it.table for it in table.joins.values())
+            is_there = own in map(str.lower, alike) and present.issuperset(
+                it.table for it in table.joins.values()
+            )
             for source in table.source if is_there or not table.optional else ():
                 is_ready.setdefault(source, []).append(is_there)
         # Raw events have nothing to check until someone names their contracts.
         unnamed = {"contract_events"} - layout.sources.keys()
-        yield Likeness(name, tables, [source for source, own in is_ready.items() if all(own) and source not in unnamed])
+        yield Likeness(
+            name, tables, [source for source, own in is_ready.items() if all(own) and source not in unnamed]
+        )
 
 
 def _columns_of(table: Table) -> set[str]:
     read = [column.served or name for name, column in table.columns.items() if not column.optional]
-    read += [table.closed_at or table.operation_id or table.ledger, *(join.on for join in table.joins.values())]
+    read += [
+        table.closed_at or table.operation_id or table.ledger,
+        *(join.on for join in table.joins.values()),
+    ]
     return {name.lower() for text in read for alias, name in column_names(text) if alias not in table.joins}

@@ -26,7 +26,10 @@ _BY_NAME = {
 }
 _BY_TYPE = {
     "boolean": ["not {0}"],
-    "asset": ["replace({0}, '-', ':')", "case when {0} = 'native' then 'XLM' else replace({0}, '-', ':') end"],
+    "asset": [
+        "replace({0}, '-', ':')",
+        "case when {0} = 'native' then 'XLM' else replace({0}, '-', ':') end",
+    ],
 }
 _OF_A_BARE_ASSET = [
     "split_part({0}, '-', 1)",
@@ -41,9 +44,10 @@ _OF_A_BARE_ASSET = [
 def candidates_of(rows: ChainRows, served: AbstractSet[str | None], has_json: bool) -> list[Candidate]:
     """The plainest first. Of the many parts of events, only those that hold one of the served values."""
     types = rows.decoded.types
-    expressions = [name for name in types if name != "source" and (has_json or types[name] != "json")]
+    expressions = [name for name in types if has_json or types[name] != "json"]
     if rows.source.name == RAW_EVENTS:
-        expressions += [*TOPICS, *_parts(rows, served), *(_as_json(rows, served) if has_json else ())]
+        expressions += [*TOPICS, *_parts(rows, served), *_topics_by_type(rows, served)]
+        expressions += _as_json(served) if has_json else ()
     for name, column_type in types.items():
         templates = [it for ending, own in _BY_NAME.items() if name.endswith(ending) for it in own]
         templates += _BY_TYPE.get(column_type, [])
@@ -52,8 +56,14 @@ def candidates_of(rows: ChainRows, served: AbstractSet[str | None], has_json: bo
         if (muxed := f"{name.removesuffix('_address')}_muxed") in types:
             templates.append(f"coalesce({muxed}, {{0}})")
         is_apt = column_type != "wide_integer" and (name != "memo_hash" or "memo" in types)
-        if is_apt and rows[name].distinct != {None} and (column_type == "text" or not name.endswith(("_type", "_name"))):
-            expressions += [template.format(name) for template in templates if "-{0}" != template or "int" in column_type]
+        if (
+            is_apt
+            and rows[name].distinct != {None}
+            and (column_type == "text" or not name.endswith(("_type", "_name")))
+        ):
+            expressions += [
+                template.format(name) for template in templates if "-{0}" != template or "int" in column_type
+            ]
     return [rows[expression] for expression in dict.fromkeys(expressions)]
 
 
@@ -65,8 +75,17 @@ def _parts(rows: ChainRows, served: AbstractSet[str | None]) -> list[str]:
     return [*sorted(likeliest, key=len), *either]
 
 
-def _as_json(rows: ChainRows, served: AbstractSet[str | None]) -> Iterator[str]:
-    is_tagged = any(re.search(r'\{"(symbol|string|address|[iu]\d+|vec|map|bytes)": ', it or "") for it in served)
+def _topics_by_type(rows: ChainRows, served: AbstractSet[str | None]) -> Iterator[str]:
+    """The third topic of a token's event is its receiver in a transfer, and its asset in a burn."""
+    if not rows["topics[2]"].distinct.isdisjoint(served):
+        yield "to_sep51_json(topics[2]) ->> 'address'"
+        yield "coalesce(topics[3], to_sep51_json(topics[2]) ->> 'string')"
+
+
+def _as_json(served: AbstractSet[str | None]) -> Iterator[str]:
+    is_tagged = any(
+        re.search(r'\{"(symbol|string|address|[iu]\d+|vec|map|bytes)": ', it or "") for it in served
+    )
     for whole in ("topics", "value", *TOPICS):
         yield f"to_{'sep51' if is_tagged else 'plain'}_json({whole})"
 
@@ -75,7 +94,9 @@ def _as_json(rows: ChainRows, served: AbstractSet[str | None]) -> Iterator[str]:
 def _values_by_part(rows: ChainRows) -> dict[str, set[str]]:
     found = defaultdict(set)
     for whole in ("topics", "value"):
-        for (document,) in rows.connection.sql(f"select distinct {whole}_json from {rows.table} order by 1").fetchall():
+        for (document,) in rows.connection.sql(
+            f"select distinct {whole}_json from {rows.table} order by 1"
+        ).fetchall():
             with suppress(ValueError, RecursionError):
                 for path, leaf in leaves(json.loads(document or "null", object_hook=_with_hex)):
                     found[_expression(whole, path)].add(leaf)

@@ -86,21 +86,31 @@ def lacks_fee_events(lake: Lake) -> bool:
 def chain_rows(variables: Mapping[str, Any], lake: Lake, ledgers: Collection[int]) -> list[ChainRows]:
     passphrase = passphrase_of(variables.get("network") or lake.passphrase or "pubnet")
     kinds = {
-        f"{source.name}.{kind}": (source, DecodedRows(source.name, kind, family_of(source), columns, DIALECTS["duckdb"], passphrase))
+        f"{source.name}.{kind}": (
+            source,
+            DecodedRows(source.name, kind, family_of(source), columns, DIALECTS["duckdb"], passphrase),
+        )
         for source in current_sources()
         for kind, columns in source.row_kinds.items()
         if source.name not in _LEFT_OUT
     }
     options = {"contracts": "all", "events": "contract" if lacks_fee_events(lake) else "all", "genesis": 2}
-    layout = {"sources": {RAW_EVENTS: options}, "tables": {entry: _every_column(rows) for entry, (_, rows) in kinds.items()}}
+    layout = {
+        "sources": {RAW_EVENTS: options},
+        "tables": {entry: _every_column(rows) for entry, (_, rows) in kinds.items()},
+    }
     connection = duckdb.connect(config=NO_DOWNLOADS)
     register_layout_udfs(connection)
     found = []
     for entry, texts in _listed(variables, layout, sorted(ledgers)):
         found.append(rows := ChainRows(*kinds[entry], connection))
         cells, types = pc.split_pattern(pc.utf8_ltrim(texts, "\x1e"), "\x1f"), rows.decoded.types
-        connection.register("cells", pa.table({name: pc.list_element(cells, at) for at, name in enumerate(types)}))
-        columns = ", ".join(f"{_typed(identifier(name), kind)} as {identifier(name)}" for name, kind in types.items())
+        connection.register(
+            "cells", pa.table({name: pc.list_element(cells, at) for at, name in enumerate(types)})
+        )
+        columns = ", ".join(
+            f"{_typed(identifier(name), kind)} as {identifier(name)}" for name, kind in types.items()
+        )
         connection.execute(f"create table {rows.table} as select {columns} from cells")
     return found
 
@@ -116,7 +126,9 @@ def _typed(cell: str, column_type: str) -> str:
     return f"try_cast(nullif({cell}, '') as {_SQL_TYPES.get(column_type, 'text')})"
 
 
-def _listed(variables: Mapping[str, Any], layout: dict[str, Any], ledgers: list[int]) -> Iterator[tuple[str, pa.Array]]:
+def _listed(
+    variables: Mapping[str, Any], layout: dict[str, Any], ledgers: list[int]
+) -> Iterator[tuple[str, pa.Array]]:
     """Each entry that has rows, with their texts."""
     with TemporaryDirectory(prefix="stellar-init-") as folder:
         (empty := Path(folder, "empty.csv")).write_text("ledger,nothing\n")

@@ -41,7 +41,9 @@ def compare(entry: Mapping[str, Any], rows: ChainRows, sample: Sample) -> Compar
     ledgers = set(sample.places.values())
     of_chain = f"select row_ledger_sequence, {compiled['expected_text']} from ({compiled['expected_sql']})"
     expected: Texts = Counter(
-        (ledger, *values_of(row)) for ledger, row in rows.stored(of_chain, entry.get("write_filter")) if ledger in ledgers
+        (ledger, *values_of(row))
+        for ledger, row in rows.stored(of_chain, entry.get("write_filter"))
+        if ledger in ledgers
     )
     of_table = f"select row_place, {compiled['served_text']} from ({compiled['served_sql']}) as served_rows"
     served: Texts = Counter(
@@ -50,12 +52,13 @@ def compare(entry: Mapping[str, Any], rows: ChainRows, sample: Sample) -> Compar
         if (ledger := sample.ledger_of(place)) and ledger in ledgers
     )
     unknown, lacking = served - expected, expected - served
+    unlike = Counter({row: count for row, count in unknown.items() if row not in expected})
     wrong_counts = {
-        column["name"]: min((_column(unknown, at) - _column(lacking, at)).total(), lacking.total())
+        column["name"]: min((_column(unlike, at) - _column(lacking, at)).total(), lacking.total())
         for at, column in enumerate(compiled["columns"], 1)
     }
     return Comparison(served.total(), unknown.total(), lacking.total(), wrong_counts)
 
 
 def _column(rows: Texts, at: int) -> Texts:
-    return Counter((row[0], row[at]) for row in rows.elements())
+    return Counter((row[0], row[at : at + 1]) for row in rows.elements())

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from stellar_completeness.chain.strkeys import raw_key
 from stellar_completeness.drafting.chain_rows import RAW_EVENTS
 from stellar_completeness.drafting.confirmation import Comparison, NotComparable, compare
-from stellar_completeness.drafting.fields import Field, is_writable, parts_of
+from stellar_completeness.drafting.fields import Field
 from stellar_completeness.drafting.filters import CONTRACT, Filter, Rule
 from stellar_completeness.drafting.matching import POSITIONS, Fit, Match, is_few
 from stellar_completeness.drafting.samples import Sample
-from stellar_completeness.drafting.spellings import PART, as_contract
+from stellar_completeness.drafting.spellings import PART
 from stellar_completeness.errors import UserError
 
 MOST_RIVALS = 6
@@ -41,13 +40,17 @@ class Entry:
     @property
     def contracts(self) -> Rule | None:
         """Of raw events, which a layout lists under `sources`."""
-        return next((it for it in self.filter.rules if it.expression == CONTRACT and self.source == RAW_EVENTS), None)
+        return next(
+            (it for it in self.filter.rules if it.expression == CONTRACT and self.source == RAW_EVENTS), None
+        )
 
     @property
     def uncompared(self) -> list[Field]:
         covered = {(it.field.column, it.field.path) for name in self.columns for it in self.matches[name]}
         split = {column for column, path in covered if path}
-        fields = (it for whole in self.sample.fields for it in (parts_of(whole) if whole.column in split else [whole]))
+        fields = (
+            it for whole in self.sample.fields for it in (whole.parts if whole.column in split else [whole])
+        )
         return [it for it in fields if (it.column, it.path) not in covered]
 
     def document(self, lists_contracts: bool = True) -> dict[str, Any]:
@@ -67,7 +70,6 @@ class Entry:
         return {key: value for key, value in keys.items() if value}
 
     def confirm(self) -> "Entry":
-        self.filter = replace(self.filter, rules=[self._widened(rule) for rule in self.filter.rules])
         for name, matches in _by_column(self.fit, self.sample):
             self.matches[name], self.columns[name] = matches, _written(name, matches)
         with suppress(UserError):
@@ -114,7 +116,8 @@ class Entry:
     def _key(self) -> list[str]:
         """The columns that say where in its ledger a row is from."""
         read = {
-            name: {it.candidate.expression.removesuffix(" + 1") for it in self.matches[name]} for name in self.columns
+            name: {it.candidate.expression.removesuffix(" + 1") for it in self.matches[name]}
+            for name in self.columns
         }
         if self.source == "ledgers":
             return [name for name in read if read[name] & {"ledger_sequence", "ledger_id", "closed_at"}][:1]
@@ -122,34 +125,32 @@ class Entry:
         for position, implied in (
             ("event_id", {*POSITIONS, *_INDEXES} - {"item_index"}),
             ("operation_id", {*POSITIONS, "tx_index", "op_index"}),
-            *((it, {"tx_hash", "transaction_id", "tx_index"}) for it in ("tx_hash", "transaction_id", "tx_index")),
+            *(
+                (it, {"tx_hash", "transaction_id", "tx_index"})
+                for it in ("tx_hash", "transaction_id", "tx_index")
+            ),
             *((it, set[str]()) for it in _INDEXES[1:]),
         ):
             if position not in known and (name := next((it for it in read if position in read[it]), None)):
                 key.append(name)
-                known |= implied | read[name]
+                # A fee has no operation.
+                known |= implied | read[name] if all(self.matches[name][0].field.cells) else set()
         return key
-
-    def _widened(self, rule: Rule) -> Rule:
-        """A rule admits the values of the whole table, and not only those of the sample."""
-        match = next((it for it in self.fit.matches if it.candidate.expression == rule.expression), None)
-        if not (rule.values and match) or self.served_filter:
-            return rule
-        if not (whole := self.sample.table.distinct(match.field, self.sample.place)):
-            return rule
-        values = {it for it in match.spelled.spelling.tokens(whole.cells) if it and is_writable(it)}
-        if rule.expression == CONTRACT:
-            is_bare = match.spelled.spelling.options.get("encoding") == "key"
-            values = {it for it in (map(as_contract, values) if is_bare else values) if raw_key(it, "C")}
-        return rule.admitting(values)
 
 
 def _by_column(fit: Fit, sample: Sample) -> Iterator[tuple[str, list[Match]]]:
     """In the table's order. An id whose pieces all match as they stand is compared whole."""
     for whole in sample.fields:
-        own = sorted((it for it in fit.matches if it.field.column == whole.column), key=lambda it: str(it.field.path))
+        own = sorted(
+            (it for it in fit.matches if it.field.column == whole.column), key=lambda it: str(it.field.path)
+        )
         is_plain = all(it.field.separator and tuple(it.spelled.tokens) == tuple(it.field.cells) for it in own)
-        if own and is_plain and len(own) == round(1 / own[0].field.share) and all(all(it.field.cells) for it in own):
+        if (
+            own
+            and is_plain
+            and len(own) == round(1 / own[0].field.share)
+            and all(all(it.field.cells) for it in own)
+        ):
             yield whole.name, own
         else:
             yield from ((it.field.name, [it]) for it in own)
@@ -162,8 +163,14 @@ def _written(name: str, matches: list[Match]) -> dict[str, Any]:
         return {"expected": f" || '{match.field.separator}' || ".join(pieces), "type": "text"}
     options = dict(match.spelled.spelling.options)
     # The decoder's own type needs no stating.
-    own = {"int64": "integer", "wide_integer": "integer", "hash": "hex"}.get(match.candidate.type, match.candidate.type)
+    own = {"int64": "integer", "wide_integer": "integer", "hash": "hex"}.get(
+        match.candidate.type, match.candidate.type
+    )
     if options.get("type") == own != PART:
         del options["type"]
-    served = {"served": match.field.served} if match.field.path or name.lower() in ("null", "true", "false") else {}
+    served = (
+        {"served": match.field.served}
+        if match.field.path or name.lower() in ("null", "true", "false")
+        else {}
+    )
     return {"expected": match.expected, **served, **options}

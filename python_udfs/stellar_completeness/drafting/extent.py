@@ -25,12 +25,18 @@ class Extent:
     def __init__(self, settings: Settings) -> None:
         unbounded = settings.model_copy(update={"to_ledger": LAST_LEDGER})
         self.lake = open_lake(unbounded, DIALECTS["duckdb"], lambda _: [])
-        spans, closed_at = _of_export(self.lake) if self.lake.is_staged_in_sql else _of_ledgers(self.lake, settings)
+        spans, closed_at = (
+            _of_export(self.lake) if self.lake.is_staged_in_sql else _of_ledgers(self.lake, settings)
+        )
         low, high = settings.from_ledger or 2, settings.to_ledger or LAST_LEDGER
-        self._spans = [(max(first, low), min(last, high)) for first, last in spans if first <= high and last >= low]
+        self._spans = [
+            (max(first, low), min(last, high)) for first, last in spans if first <= high and last >= low
+        ]
         if not self._spans:
             is_bounded = settings.from_ledger or settings.to_ledger
-            raise UserError(f"The lake {self.lake.name} holds no ledger{' in that range' * bool(is_bounded)}.")
+            raise UserError(
+                f"The lake {self.lake.name} holds no ledger{' in that range' * bool(is_bounded)}."
+            )
         self.first, self.last = self._spans[0][0], self._spans[-1][1]
         self._closed_at, self._seconds = closed_at, dict[int, int | None]()
 

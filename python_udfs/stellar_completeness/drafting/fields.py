@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from stellar_completeness.engines.duckdb_text import identifier, text
@@ -41,7 +42,9 @@ class Field:
     @property
     def served(self) -> str:
         """The expression that reads it."""
-        is_plain = re.fullmatch(r"(?i)(?!(null|true|false|case|when|not|distinct|both)$)[a-z_]\w*", self.column, re.A)
+        is_plain = re.fullmatch(
+            r"(?i)(?!(null|true|false|case|when|not|distinct|both)$)[a-z_]\w*", self.column, re.A
+        )
         column = self.column if is_plain else identifier(self.column)
         if self.separator:
             return f"split_part({column}, '{self.separator}', {self.path[0]})"
@@ -51,10 +54,10 @@ class Field:
     def of_rows(self, rows: Sequence[int]) -> "Field":
         return replace(self, cells=[self.cells[row] for row in rows])
 
-
-def parts_of(field: Field) -> list[Field]:
-    parts = _members(field) or _pieces(field) if field.storage in ("text", "json", "array") else []
-    return [replace(part, share=1 / len(parts)) for part in parts]
+    @cached_property
+    def parts(self) -> list["Field"]:
+        parts = _members(self) or _pieces(self) if self.storage in ("text", "json", "array") else []
+        return [replace(part, share=1 / len(parts)) for part in parts]
 
 
 def leaves(document: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
@@ -85,7 +88,8 @@ def _members(field: Field) -> list[Field]:
                 found[path][row] = leaf
     commonest = sorted(found, key=lambda path: -len(found[path]))[:MOST_PARTS]
     return [
-        Field(field.column, "text", [*map(found[path].get, range(len(field.cells)))], path) for path in commonest
+        Field(field.column, "text", [*map(found[path].get, range(len(field.cells)))], path)
+        for path in commonest
     ]
 
 

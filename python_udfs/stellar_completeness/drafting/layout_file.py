@@ -18,7 +18,10 @@ _REMARKS = {
 
 
 def layout_text(draft: Draft) -> str:
-    lines, watched = ["# Drafted by `stellar-completeness init` from a sample."], watched_contracts(draft.entries)
+    lines, watched = (
+        ["# Drafted by `stellar-completeness init` from a sample."],
+        watched_contracts(draft.entries),
+    )
     if any(entry.source == RAW_EVENTS for entry in draft.entries):
         lines += ["sources:", f"  {RAW_EVENTS}:"]
         if watched:
@@ -55,7 +58,10 @@ def _pair(key: str, value: Any, depth: int) -> list[str]:
     is_short = len(line := f"{indent}{_flow(key)}: {_flow(value)}") <= WIDTH
     if is_short and not isinstance(value, str):
         return [line]
-    return [indent + line for line in yaml.safe_dump({key: value}, width=WIDTH - len(indent), sort_keys=False).splitlines()]
+    return [
+        indent + line
+        for line in yaml.safe_dump({key: value}, width=WIDTH - len(indent), sort_keys=False).splitlines()
+    ]
 
 
 def _flow(value: Any) -> str:

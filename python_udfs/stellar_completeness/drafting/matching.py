@@ -4,16 +4,16 @@ Rows are never paired. Both sides are sorted into groups by ledger, and each mat
 further. A served row is lost when its group has no row of the chain left.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import islice
 
 from stellar_completeness.drafting.candidates import candidates_of
 from stellar_completeness.drafting.chain_rows import Candidate, ChainRows
-from stellar_completeness.drafting.fields import Field, is_writable, parts_of, words_of
+from stellar_completeness.drafting.fields import Cells, Field, is_writable, words_of
 from stellar_completeness.drafting.samples import Sample
 from stellar_completeness.drafting.spellings import Spelling, spellings_of
 from stellar_completeness.engines.duckdb_text import text
@@ -50,6 +50,8 @@ class Match:
     candidate: Candidate
     # Others that fit the sample as well. The compiler may tell them apart.
     rivals: tuple["Match", ...] = ()
+    # Its rule was read off the table, so a mistake that the indexer always makes is part of it.
+    is_learned: bool = False
 
     @property
     def field(self) -> Field:
@@ -60,11 +62,13 @@ class Match:
         return self.spelled.spelling.template.format(self.candidate.expression)
 
     @cached_property
-    def likeness(self) -> float:
-        """Of their names. From 1 up, they share a word."""
-        ours, theirs = words_of(self.candidate.expression), words_of(self.field.name)
-        shared = len((ours & theirs) - {"is", "at", "id"}) + (ours == theirs)
-        return shared + 0.9 * SequenceMatcher(None, " ".join(sorted(ours)), " ".join(sorted(theirs))).ratio()
+    def likeness(self) -> int:
+        """The words that their names share, and one more if that is all of them."""
+        ours, theirs = (
+            words_of(re.sub(r"to_\w+_json", "", self.candidate.expression)),
+            words_of(self.field.name),
+        )
+        return len((ours & theirs) - {"is", "at", "id", "address"}) + (ours == theirs)
 
 
 @dataclass(frozen=True)
@@ -81,31 +85,56 @@ class Fit:
     def matched_count(self) -> int:
         return (Counter(self.served.values()) & Counter(self.chain.values())).total()
 
+    @cached_property
+    def groups(self) -> dict[int, list[int]]:
+        """The chain's rows in each."""
+        groups = defaultdict(list)
+        for row, group in self.chain.items():
+            groups[group].append(row)
+        return groups
+
     @property
     def score(self) -> float:
         return round(self.matched_count * sum(match.field.share for match in self.matches), 3)
 
+    def near_lost_rows(self, start: "Fit") -> list[list[int]]:
+        """For served rows that a column lost, the chain's rows that agree in all the columns that lost none."""
+        if not (lost := start.served.keys() - self.served.keys()):
+            return []
+        fit = start.split(self.matches[0])
+        for match in self.matches[1:]:
+            fit = longer if len((longer := fit.split(match)).served) == len(fit.served) else fit
+        return [fit.groups[group] for group in {fit.served[row] for row in lost if row in fit.served}]
+
     def split(self, match: Match) -> "Fit":
         numbers: dict[tuple[int, str | None], int] = {}
         ours, theirs = match.candidate.tokens, match.spelled.tokens
-        served = {row: numbers.setdefault((group, theirs[row]), len(numbers)) for row, group in self.served.items()}
-        chain = {row: numbers[pair] for row, group in self.chain.items() if (pair := (group, ours[row])) in numbers}
+        served = {
+            row: numbers.setdefault((group, theirs[row]), len(numbers)) for row, group in self.served.items()
+        }
+        chain = {
+            row: numbers[pair] for row, group in self.chain.items() if (pair := (group, ours[row])) in numbers
+        }
         kept = set(chain.values())
         served = {row: group for row, group in served.items() if group in kept}
         return Fit(self.rows, served, chain, (*self.matches, match))
 
 
+def by_ledger(rows: ChainRows, sample: Sample) -> Fit:
+    sampled = {str(ledger): ledger for ledger in sample.ledgers}
+    chain = {row: sampled[it] for row, it in enumerate(rows["ledger_sequence"].tokens) if it in sampled}
+    return Fit(rows, dict(enumerate(sample.ledgers)), chain)
+
+
 class Matcher:
     def __init__(self, sample: Sample, addresses: Container[str], can_compare_json: bool) -> None:
-        self.sample, self.parts = sample, {whole: parts_of(whole) for whole in sample.fields}
+        self.sample = sample
         self._spelled = {
             served: [
-                Spelled(served, spelling)
-                for spelling in spellings_of(served, addresses)
-                if can_compare_json or "json" not in spelling.types
+                Spelled(served, spelling) for spelling in spellings_of(served, addresses, can_compare_json)
             ]
-            for whole, parts in self.parts.items()
-            for served in (whole, *parts)
+            for whole in sample.fields
+            for served in (whole, *whole.parts)
         }
         every = [spelled for own in self._spelled.values() for spelled in own]
         self._values = {value for spelled in every for value in spelled.probes}
@@ -113,25 +142,29 @@ class Matcher:
 
     def fit(self, rows: ChainRows) -> Fit | None:
         """None unless about half of the sample, or more, is rows of this kind."""
-        ledgers, sampled = [int(it or 0) for it in rows["ledger_sequence"].tokens], set(self.sample.ledgers)
-        chain = {row: ledger for row, ledger in enumerate(ledgers) if ledger in sampled}
-        start = Fit(rows, dict(enumerate(self.sample.ledgers)), chain)
+        start = by_ledger(rows, self.sample)
         if 2 * start.matched_count < len(start.served):
             return None
         candidates = candidates_of(rows, self._values, self._has_json)
         proposals: dict[Field, list[Match]] = {}
-        for whole, parts in self.parts.items():
+        for whole in self.sample.fields:
             proposals[whole] = self._proposals(whole, candidates)
             if not any(match.spelled.probes <= match.candidate.distinct for match in proposals[whole]):
-                proposals |= {part: self._proposals(part, candidates) for part in parts}
+                proposals |= {part: self._proposals(part, candidates) for part in whole.parts}
         order = sorted(filter(proposals.get, proposals), key=lambda it: (bool(it.path), -len(set(it.cells))))
         anchor, beam = _anchored(start, {served: proposals[served] for served in order})
         for served in order if beam else ():
             if served is not anchor:
-                beam = _best([longer for fit in beam for longer in _extended(fit, proposals[served]) or [fit]])
+                beam = _best(
+                    [longer for fit in beam for longer in _extended(fit, proposals[served]) or [fit]]
+                )
         if not beam or 2 * beam[0].matched_count < len(start.served):
             return None
-        return _with_near_misses(_with_codes(beam[0], self.sample.fields, candidates), proposals)
+        kinds = [it for it in candidates if it.type in ("boolean", "text") and it.expression.isidentifier()]
+        kinds = sorted(
+            (it for it in kinds if 1 < len(it.distinct) <= MOST_CODES), key=lambda it: len(it.distinct)
+        )
+        return _with_near_misses(_with_codes(beam[0], self.sample.fields, kinds), proposals, kinds)
 
     def _proposals(self, served: Field, candidates: Sequence[Candidate]) -> list[Match]:
         return [
@@ -142,7 +175,9 @@ class Matcher:
             if (
                 4 * len(spelled.probes & candidate.distinct) >= len(spelled.probes)
                 if spelled.probes
-                else not any(served.cells) and words_of(served.name) == words_of(candidate.expression)
+                else not any(served.cells)
+                and spelled.spelling.template == "{}"
+                and words_of(served.name) == words_of(candidate.expression)
             )
         ]
 
@@ -159,13 +194,16 @@ def _anchored(start: Fit, proposals: dict[Field, list[Match]]) -> tuple[Field | 
     tried = {
         served: [start.split(match) for match in matches]
         for served, matches in telling.items()
-        if 2 * variety[served] >= max(variety.values()) or any(it.candidate.expression in POSITIONS for it in matches)
+        if 2 * variety[served] >= max(variety.values())
+        or any(it.candidate.expression in POSITIONS for it in matches)
     }
     kept = {served: max(len(fit.served) for fit in fits) for served, fits in tried.items()}
     anchor = max(kept, key=lambda served: kept[served], default=None)
     if anchor is None:
         return None, []
-    return anchor, _best([fit for fit in tried[anchor] if is_few(kept[anchor] - len(fit.served), kept[anchor])])
+    return anchor, _best(
+        [fit for fit in tried[anchor] if is_few(kept[anchor] - len(fit.served), kept[anchor])]
+    )
 
 
 def _is_of_the_ledger(match: Match) -> bool:
@@ -189,10 +227,11 @@ def _is_convincing(before: Fit, after: Fit) -> bool:
     match = after.matches[-1]
     tokens, lost = match.spelled.tokens, len(before.served) - len(after.served)
     values = Counter(tokens[row] for row in after.served)
-    if match.likeness >= 1:
-        return not lost or is_few(lost, len(before.served) if len(values) > 1 or None not in values else 0)
+    filled = values.total() - values[None]
+    if match.likeness:
+        return not lost or is_few(lost, filled + lost)
     if _is_long(match):
-        return is_few(lost, values.total() - values[None] + lost) and bool(values.keys() - {None})
+        return filled > 2 * lost and is_few(lost, filled + lost)
     unusual = values.total() - max(values.values(), default=0)
     return unusual >= 3 and is_few(lost, unusual + lost)
 
@@ -200,7 +239,9 @@ def _is_convincing(before: Fit, after: Fit) -> bool:
 def _best(fits: list[Fit]) -> list[Fit]:
     """Of those that leave the same rows, one is followed, and the others' last matches are its rivals."""
     alike: dict[object, list[Fit]] = defaultdict(list)
-    ranked = sorted(fits, key=lambda it: (-it.score, -len(it.served), -sum(int(match.likeness) for match in it.matches)))
+    ranked = sorted(
+        fits, key=lambda it: (-it.score, -len(it.served), -sum(match.likeness for match in it.matches))
+    )
     for fit in ranked:
         alike[tuple(fit.served), tuple(fit.chain)].append(fit)
     best = []
@@ -212,40 +253,74 @@ def _best(fits: list[Fit]) -> list[Fit]:
     return best
 
 
-def _with_codes(fit: Fit, fields: Sequence[Field], candidates: Sequence[Candidate]) -> Fit:
+def _with_codes(fit: Fit, fields: Sequence[Field], kinds: Sequence[Candidate]) -> Fit:
     """A column may have codes of its own for a type or a flag, such as SUCCESS and FAILED."""
-    kinds = [it for it in candidates if it.type in ("boolean", "text") and 1 < len(it.distinct) <= MOST_CODES]
     for served in fields:
         is_matched = any(match.field.column == served.column for match in fit.matches)
-        if not is_matched and 1 < len(set(served.cells)) <= MOST_CODES and served.storage != "timestamp":
-            coded = (match for kind in sorted(kinds, key=lambda it: len(it.distinct)) for match in _coded(fit, served, kind))
-            longer = (it for it in map(fit.split, coded) if _is_convincing(fit, it))
-            fit = max(longer, key=lambda it: len(it.served), default=fit)
+        if (
+            not is_matched
+            and 1 < len(set(served.cells)) <= MOST_CODES
+            and served.storage in ("text", "integer", "boolean")
+        ):
+            longer = (fit.split(match) for kind in kinds for match in _coded(fit, served, kind))
+            fit = max(
+                (it for it in longer if _is_convincing(fit, it)), key=lambda it: len(it.served), default=fit
+            )
     return fit
 
 
 def _coded(fit: Fit, served: Field, kind: Candidate) -> Iterator[Match]:
-    of_group = {group: kind.tokens[row] for row, group in fit.chain.items()}
-    pairs = Counter((of_group[group], served.cells[row]) for row, group in fit.served.items())
+    pairs = _pairs(fit, kind, served.cells)
     codes = {value: code for (value, code), _ in reversed(pairs.most_common()) if value and code}
     is_attested = all(sum(n for (_, it), n in pairs.items() if it == code) >= 3 for code in codes.values())
     if is_attested and len(set(codes.values())) > 1 and all(map(is_writable, (*codes, *codes.values()))):
-        arms = " ".join(f"when {text(value)} then {text(code)}" for value, code in sorted(codes.items()))
-        if kind.type == "boolean":
-            arms = f"when true then {text(codes['true'])} when false then {text(codes['false'])}"
-        if kind.expression.isidentifier():
-            yield Match(Spelled(served, _AS_IT_STANDS), fit.rows[f"case {kind.expression} {arms} end"])
+        arms = " ".join(
+            f"when {_literal(kind, value)} then {text(code)}" for value, code in sorted(codes.items())
+        )
+        yield Match(
+            Spelled(served, _AS_IT_STANDS), fit.rows[f"case {kind.expression} {arms} end"], is_learned=True
+        )
 
 
-def _with_near_misses(fit: Fit, proposals: dict[Field, list[Match]]) -> Fit:
-    near_misses, matched = {}, {match.field for match in fit.matches}
-    for served in (served for served in proposals if served not in matched):
-        filled = {row for row in fit.served if served.cells[row]}
+def _with_near_misses(fit: Fit, proposals: dict[Field, list[Match]], kinds: Sequence[Candidate]) -> Fit:
+    """One that is right wherever it has a value may be meant to have none for some kinds of row."""
+    near_misses = {}
+    for served, matches in proposals.items():
+        if any(
+            it.field.column == served.column and (it.field is served or not it.field.path)
+            for it in fit.matches
+        ):
+            continue
+        filled = {row for row in fit.served if served.cells[row] not in (None, "0")}
         shares = [
             (match, len(filled & fit.split(match).served.keys()) / len(filled))
-            for match in proposals[served]
-            if filled and (_is_long(match) or match.likeness >= 1)
+            for match in matches
+            if filled and (_is_long(match) or match.likeness)
         ]
-        if shares and (best := max(shares, key=lambda it: (it[1], it[0].likeness)))[1] >= 0.25:
-            near_misses[served] = best
+        match, share = max(shares, key=lambda it: (it[1], it[0].likeness), default=(None, 0))
+        if match and share >= (0.25 if match.likeness else 0.5):
+            longer = (fit.split(it) for kind in kinds if share == 1 for it in _only_for(fit, match, kind))
+            if exact := next((it for it in longer if len(it.served) == len(fit.served)), None):
+                fit = exact
+            else:
+                near_misses[served] = match, share
     return replace(fit, near_misses=near_misses)
+
+
+def _only_for(fit: Fit, match: Match, kind: Candidate) -> Iterator[Match]:
+    pairs = _pairs(fit, kind, match.spelled.tokens)
+    filled, empty = ({value for value, token in pairs if bool(token) == wanted} for wanted in (True, False))
+    is_attested = sum(count for (_, token), count in pairs.items() if not token) >= 3
+    if is_attested and filled.isdisjoint(empty) and all(value and is_writable(value) for value in filled):
+        listed = ", ".join(sorted(_literal(kind, str(value)) for value in filled))
+        expression = f"case when {kind.expression} in ({listed}) then {match.candidate.expression} end"
+        yield Match(match.spelled, fit.rows[expression], is_learned=True)
+
+
+def _pairs(fit: Fit, kind: Candidate, cells: Cells) -> Counter[tuple[str | None, str | None]]:
+    of_group = {group: kind.tokens[row] for row, group in fit.chain.items()}
+    return Counter((of_group[group], cells[row]) for row, group in fit.served.items())
+
+
+def _literal(kind: Candidate, value: str) -> str:
+    return value if kind.type == "boolean" else text(value)

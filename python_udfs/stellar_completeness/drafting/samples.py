@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from stellar_completeness.drafting.extent import Extent
-from stellar_completeness.drafting.fields import Field, parts_of
+from stellar_completeness.drafting.fields import Field
 from stellar_completeness.drafting.places import Place, likely_places
 from stellar_completeness.engines.duckdb_text import identifier
 from stellar_completeness.errors import UserError
@@ -18,7 +18,7 @@ from stellar_completeness.layouts.sql.texts import microseconds
 from stellar_completeness.planning.comparisons import Engine, open_side
 from stellar_completeness.served.sides import FileSide, ServedSide
 
-HEAD_ROWS, MOST_ROWS, MOST_LEDGERS, MOST_VALUES = 200, 10_000, 20, 1000
+HEAD_ROWS, MOST_ROWS, MOST_LEDGERS, MOST_VALUES, MOST_SCANNED = 200, 10_000, 20, 1000, 1_000_000
 
 
 def side_of(served: str, tables: Sequence[str] = ()) -> ServedSide:
@@ -35,6 +35,7 @@ class Sample:
     places: dict[int, int]
     ledgers: Sequence[int]  # of each row
     fields: Sequence[Field]
+    is_partial: bool = False  # of only some of the table's rows
 
     def of_rows(self, rows: Sequence[int]) -> "Sample":
         fields = [field.of_rows(rows) for field in self.fields]
@@ -64,9 +65,11 @@ class ServedTable:
         head = self._head()
         if not (head and head[0].cells):
             raise UserError("It has no rows.")
-        places = likely_places([*head, *(part for field in head for part in parts_of(field))], self.extent)
+        places = likely_places([*head, *(part for field in head for part in field.parts)], self.extent)
         if not places:
-            raise UserError("No column gives a ledger, a close time, a paging token or an id that holds a ledger.")
+            raise UserError(
+                "No column gives a ledger, a close time, a paging token or an id that holds a ledger."
+            )
         mistakes, is_sampled = [], False
         for place in places:
             try:
@@ -87,11 +90,13 @@ class ServedTable:
         return self._ledger(place, lowest[0]) if lowest else None
 
     def distinct(self, field: Field, place: Place) -> Field | None:
-        """The values of a column in the whole table, unless they are many."""
+        """The values of a column in all of the table that a few seconds can read, unless they are many."""
         reading = self._whole(place)
-        cells = reading.select({"cell": _as_text(reading, field.served)})
+        cells = f"{reading.select({'cell': _as_text(reading, field.served)})} limit {MOST_SCANNED}"
         rows = reading.side.rows(f"select distinct cell from ({cells}) as cells limit {MOST_VALUES + 1}")
-        return None if len(rows) > MOST_VALUES else replace(field, cells=_cells(reading, field.served, rows, 0))
+        return (
+            None if len(rows) > MOST_VALUES else replace(field, cells=_cells(reading, field.served, rows, 0))
+        )
 
     def _head(self) -> list[Field]:
         side = side_of(self.served, [self.name])
@@ -104,7 +109,9 @@ class ServedTable:
     def _sample(self, place: Place) -> Sample | None:
         counts = Counter(self._places(place, "desc", MOST_ROWS))
         # The limit may have cut the oldest short.
-        newest = list(counts)[: -1 if counts.total() == MOST_ROWS and len(counts) > 1 else None][:MOST_LEDGERS]
+        newest = list(counts)[: -1 if counts.total() == MOST_ROWS and len(counts) > 1 else None][
+            :MOST_LEDGERS
+        ]
         found: dict[int, int] = {}
         for misses, number in enumerate(newest):
             # The time of the write is seldom the very second of a close.
@@ -116,9 +123,13 @@ class ServedTable:
         if not (places := {number: ledger for number, ledger in found.items() if ledger in held}):
             return None
         reading, sample = self._whole(place), Sample(self, place, places, (), ())
-        fields, rows = self._fields(reading, {"row_place": self._place(reading, place)}, f"where {sample.condition}")
+        fields, rows = self._fields(
+            reading, {"row_place": self._place(reading, place)}, f"where {sample.condition}"
+        )
         ledgers = [sample.ledger_of(row[-1]) or 0 for row in rows]
-        return replace(sample, ledgers=ledgers, fields=fields).of_rows([row for row, it in enumerate(ledgers) if it])
+        return replace(sample, ledgers=ledgers, fields=fields).of_rows(
+            [row for row, it in enumerate(ledgers) if it]
+        )
 
     def _ledger(self, place: Place, number: int) -> int | None:
         return self.extent.ledger_at(number) if place.key == "closed_at" else number

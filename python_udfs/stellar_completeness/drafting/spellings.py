@@ -49,7 +49,7 @@ class Spelling:
         return f"\0{cell}" if token is None else token or None
 
 
-def spellings_of(served: Field, addresses: Container[str]) -> Iterator[Spelling]:
+def spellings_of(served: Field, addresses: Container[str], can_compare_json: bool) -> Iterator[Spelling]:
     """The plainest first. `addresses` tells which kind of address a bare key is."""
     unit, filled = unit_of(served), [cell for cell in served.cells if cell]
     stated = {"unit": unit} if unit and served.storage != "timestamp" else {}
@@ -66,13 +66,19 @@ def spellings_of(served: Field, addresses: Container[str]) -> Iterator[Spelling]
     yield Spelling(["hash"], _base64_as_hex)
     yield Spelling(["hex", PART], _base64_as_hex, {"type": "hex", "encoding": "base64"})
     yield Spelling(["xdr"], lambda cell: (raw := _bytes(cell)) and b64encode(raw).decode() or None)
-    yield Spelling(["address", "string", "hash"], lambda cell: (_bytes(cell) or b"\xff").decode(errors="replace"))
+    yield Spelling(
+        ["address", "string", "hash"], lambda cell: (_bytes(cell) or b"\xff").decode(errors="replace")
+    )
     for encoding in ("key", "versioned_key"):
         as_strkey = partial(_strkey, is_versioned=encoding != "key", addresses=addresses)
         yield Spelling(["address", "text", PART], as_strkey, {"type": "address", "encoding": encoding})
     yield Spelling(["array"], _elements)
     if served.storage == "json" or any(cell[0] in '[{"' for cell in filled):
-        yield Spelling(["json"], lambda cell: unquoted_json(cell) or "")
+        # Where JSON cannot be compared, its text can, if that has no spaces of its own.
+        if can_compare_json or not any(re.search(r'[\]}"][,:]\s', cell) for cell in filled):
+            yield Spelling(
+                ["json"], lambda cell: unquoted_json(cell) or "", {} if can_compare_json else {"type": "text"}
+            )
 
 
 def whole_number(cell: str, decimals: int = 0, is_rounded: bool = False) -> str | None:
@@ -80,7 +86,11 @@ def whole_number(cell: str, decimals: int = 0, is_rounded: bool = False) -> str 
     if not decimals and re.fullmatch("0|-?[1-9][0-9]*", cell):
         return cell
     with suppress(UserError):
-        if len(cell) < 100 and not re.match("0[0-9]", cell) and (digits := read_cell("decimal", cell, ",", "")):
+        if (
+            len(cell) < 100
+            and not re.match("0[0-9]", cell)
+            and (digits := read_cell("decimal", cell, ",", ""))
+        ):
             scaled = Decimal(digits).scaleb(decimals, _EXACT)
             return str(round(scaled)) if is_rounded or scaled == round(scaled) else None
     return None
@@ -91,7 +101,11 @@ def unit_of(served: Field) -> Unit | None:
     if served.storage == "timestamp":
         return "us"
     numbers = sorted(int(whole_number(cell) or 0) for cell in [cell for cell in served.cells if cell][:9])
-    units = (unit for unit, scale in PER_SECOND.items() if numbers and numbers[len(numbers) // 2] // scale in _SECONDS)
+    units = (
+        unit
+        for unit, scale in PER_SECOND.items()
+        if numbers and numbers[len(numbers) // 2] // scale in _SECONDS
+    )
     return next(units, None)
 
 
@@ -124,7 +138,9 @@ def _numbers(served: Field, filled: list[str]) -> Iterator[Spelling]:
             rounded = partial(whole_number, decimals=decimals, is_rounded=bool(decimals))
             yield Spelling(NUMBERS, rounded, {"type": "float", **scale})
     if "0" in filled and served.storage != "float":
-        yield Spelling(NUMBERS, lambda cell: "" if cell == "0" else whole_number(cell), {"type": "integer", "empty": 0})
+        yield Spelling(
+            NUMBERS, lambda cell: "" if cell == "0" else whole_number(cell), {"type": "integer", "empty": 0}
+        )
 
 
 def _hex(cell: str) -> str | None:

@@ -13,7 +13,11 @@ from stellar_completeness.results.values import shorten
 
 REMOTE_WINDOW = 1000
 _FLAGS = {"network": "--network", "key_layout": "--key-layout", "request_retries": "--retries"}
-_PLACES = {"ledger": "its ledger", "operation_id": "an id that holds its ledger", "closed_at": "its ledger's close time"}
+_PLACES = {
+    "ledger": "its ledger",
+    "operation_id": "an id that holds its ledger",
+    "closed_at": "its ledger's close time",
+}
 
 
 def summary(draft: Draft, settings: Mapping[str, Any], plugins: tuple[str, ...], out: str) -> str:
@@ -22,8 +26,21 @@ def summary(draft: Draft, settings: Mapping[str, Any], plugins: tuple[str, ...],
     window, remarks = _window(draft, settings)
 
     def command(*layout: str) -> str:
-        words = ["--lake", _lake(draft, settings), "--served", settings["served"], "--layout", *layout, *window]
-        words += [word for name, flag in _FLAGS.items() if settings.get(name) is not None for word in (flag, settings[name])]
+        words = [
+            "--lake",
+            _lake(draft, settings),
+            "--served",
+            settings["served"],
+            "--layout",
+            *layout,
+            *window,
+        ]
+        words += [
+            word
+            for name, flag in _FLAGS.items()
+            if settings.get(name) is not None
+            for word in (flag, settings[name])
+        ]
         words += ["--signed"] * bool(settings.get("signed_requests"))
         words += [word for plugin in plugins for word in ("--plugin", plugin)]
         return f"  stellar-completeness verify {shlex.join(map(str, words))}"
@@ -31,13 +48,15 @@ def summary(draft: Draft, settings: Mapping[str, Any], plugins: tuple[str, ...],
     if _lake(draft, settings) != settings["lake"]:
         remarks.append("The lake's URL may hold a key, so it is cut short below. Give all of it.")
     endings = [f"Wrote {out}. Read it, and then run:\n\n{command(out)}"] if draft.entries else []
-    if (like := draft.built_in) and like.sources:
+    for like in draft.built_in:
+        if not like.sources:
+            remarks.append(
+                f"The built-in layout {like.layout} has the columns of {_tables(like)}. A layout can extend it."
+            )
+            continue
         sources = (word for source in like.sources for word in ("--source", source))
         ending = f"The built-in layout {like.layout} fits {_tables(like)}. To use it, run:\n\n{command(like.layout, *sources)}"
-        is_enough = all(like.tables.get(name) == name for name in (it.sample.table.name for it in draft.entries))
-        endings.insert(len(endings) if is_enough else 0, ending)
-    elif like:
-        remarks.append(f"The built-in layout {like.layout} has the columns of {_tables(like)}. See `extends` in the manual.")
+        endings.insert(0 if draft.is_of_named_tables else len(endings), ending)
     return "\n\n".join(filter(None, (*paragraphs, "\n".join(remarks), *endings)))
 
 
@@ -55,7 +74,9 @@ def _entry(entry: Entry) -> Iterator[str]:
     ]
     lines.insert(0, ("column", "rows", "on the chain"))
     widths = [max(len(line[at]) for line in lines) for at in range(2)]
-    yield from (f"    {name:<{widths[0]}}  {count:>{widths[1]}}  {described}" for name, count, described in lines)
+    yield from (
+        f"    {name:<{widths[0]}}  {count:>{widths[1]}}  {described}" for name, count, described in lines
+    )
     if counts.unknown_count or counts.lacking_count:
         yield (
             f"  The table has {counts.unknown_count:,} row(s) that the chain does not, and lacks {counts.lacking_count:,}. "
@@ -66,6 +87,8 @@ def _entry(entry: Entry) -> Iterator[str]:
     if uncompared := entry.uncompared:
         yield f"  NOT COMPARED: {', '.join(it.name for it in uncompared)}. A wrong value there will pass."
         yield from (f"    {it.name}: {reason}" for it in uncompared if (reason := _reason(entry, it)))
+    if learned := [name for name in entry.columns if entry.matches[name][0].is_learned]:
+        yield f"  CONFIRM the rule for {', '.join(learned)}. It was read off the table, with any mistake that it always makes."
     if entry.contracts:
         yield f"  CONFIRM the contracts: {_some(entry.contracts.values)}. One whose rows were all lost cannot show in the table."
     elif entry.source == RAW_EVENTS:
@@ -85,9 +108,13 @@ def _described(column: Mapping[str, Any]) -> str:
 def _reason(entry: Entry, served: Field) -> str | None:
     for near, (match, share) in entry.fit.near_misses.items():
         if near.name == served.name:
+            gaps = (
+                "It is empty where the chain has a value"
+                if share == 1
+                else f"That holds in only {int(100 * share)}% of rows"
+            )
             return (
-                f"WARNING: it equals {match.expected} in {int(100 * share)}% of the rows where it has a value. "
-                "The rest may be damage. If so, add it under `columns`."
+                f"WARNING: it looks like {match.expected}. {gaps}. If that is damage, add it under `columns`."
             )
     if served.name in entry.refused:
         return f"WARNING: {entry.refused[served.name]}"
@@ -99,7 +126,9 @@ def _some(values: tuple[str, ...]) -> str:
 
 
 def _tables(like: Likeness) -> str:
-    return _some(tuple(name if name.lower() == own else f"{name} (as {own})" for name, own in like.tables.items()))
+    return _some(
+        tuple(name if name.lower() == own else f"{name} (as {own})" for name, own in like.tables.items())
+    )
 
 
 def _lake(draft: Draft, settings: Mapping[str, Any]) -> str:
@@ -122,8 +151,12 @@ def _window(draft: Draft, settings: Mapping[str, Any]) -> tuple[list[object], li
     if not settings.get("from_ledger"):
         first = max(start, end - REMOTE_WINDOW + 1)
         first = first if extent.held([first]) else min((min(it.ledgers) for it in samples), default=end)
-        remarks.append(f"--from keeps the first download small. Rows lost before {first} will not show until you lower it.")
+        remarks.append(
+            f"--from keeps the first download small. Rows lost before {first} will not show until you lower it."
+        )
     if not settings.get("to_ledger") and last - end > REMOTE_WINDOW:
         window = ["--to", end]
-        remarks.append(f"--to is the table's newest row, and the chain is at {last}. Rows lost after it will not show.")
+        remarks.append(
+            f"--to is the table's newest row, and the chain is at {last}. Rows lost after it will not show."
+        )
     return ["--from", first, *(["--to", last] if settings.get("to_ledger") else window)], remarks

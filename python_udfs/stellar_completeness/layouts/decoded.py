@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from stellar_completeness.decoders.families import Family
 from stellar_completeness.layouts.sql.dialects import Dialect
+from stellar_completeness.layouts.sql.functions import TOPICS
 from stellar_completeness.layouts.sql.parsing import Refusal
 from stellar_completeness.layouts.sql.values import INT64, WIDE_INTEGERS, Value, Values
 from stellar_completeness.settings.validation import suggest
@@ -59,7 +60,9 @@ class DecodedRows:
         value = self._value(known, self.dialect.name_of(known))
         if table and value.type != "xdr":
             raise Refusal(f"{table} is not a contract's value, so it has no part {name!r}")
-        return replace(value, kind="scval", type=None, path=(name,)) if table else value
+        if table:
+            return replace(value, kind="scval", type=None, path=(name,))
+        return replace(value, path=(TOPICS,)) if known == "topics_xdr" else value
 
     def fields(self) -> list[str]:
         """The select list that names and types the decoder's own columns, as far as they are read."""

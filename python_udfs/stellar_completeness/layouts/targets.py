@@ -47,7 +47,11 @@ class Target:
         for name, column in table.columns.items():
             with at(f"{self.where}.columns.{name}"):
                 value = self.ours.compile(column.expected)
-                if value.type == "xdr" and not rows.family.udf and (column.decimals or column.type in _NO_XDR):
+                if (
+                    value.type == "xdr"
+                    and not rows.family.udf
+                    and (column.decimals or column.type in _NO_XDR)
+                ):
                     value = replace(value, kind="scval", type=None)
                 self.expected[name] = value, texts.type_of(column, value)
         with at(f"{self.where}.write_filter"):

@@ -59,6 +59,8 @@ def open_lake(settings: Settings, dialect: Dialect, ask: Ask) -> Lake:
         "://" not in settings.lake and not (folder / "lake.json").exists() and _files_of(folder, "ledgers")
     )
     lake = _exported(folder) if is_export else _in_files(settings)
+    if (sampled := settings.sampled_ledgers) is not None:
+        _pieces[:] = [(it, it, key) for low, high, key in _pieces for it in sampled if low <= it <= high]
     if settings.lake_format not in (None, lake.format):
         raise UserError(f"The lake {lake.name} is of the format {lake.format}, not {settings.lake_format}.")
     return lake

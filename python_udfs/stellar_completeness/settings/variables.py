@@ -91,6 +91,8 @@ class Settings(Strict):
     detail_ledgers: int = Field(default=50, ge=1)
     # The rows of this one ledger are listed, or of every ledger that differs. No verdict is published.
     look_at: Ledger | Literal["all"] | None = None
+    # Of a lake of files, only these ledgers are read. All others count as missing.
+    sampled_ledgers: list[Ledger] | None = None
     clear_open_findings: bool = False
     accepted_findings: Any = None
     fail_on: Literal["any", "new"] = "any"

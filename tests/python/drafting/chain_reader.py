@@ -84,9 +84,15 @@ class Chain:
         inner = tx.result.result.inner_result_pair
         results = (inner.result if inner else tx.result).result.results
         for index, whole in enumerate(tx.body.operations):
-            arms = [arm for name, arm in vars(results[index].tr).items() if name != "type" and arm] if tx.is_successful else [None]
+            arms = (
+                [arm for name, arm in vars(results[index].tr).items() if name != "type" and arm]
+                if tx.is_successful
+                else [None]
+            )
             self.operations.append(Operation(tx, index, whole, arms[0]))
-            for at, event in enumerate(tx.step.tx_apply_processing.v4.operations[index].events if tx.is_successful else ()):
+            for at, event in enumerate(
+                tx.step.tx_apply_processing.v4.operations[index].events if tx.is_successful else ()
+            ):
                 self.events.append(Event(tx, index, at, f"{tx.id + index:019}-{at:010}", event))
 
     def _add_fees(self, tx, counts):
@@ -96,6 +102,13 @@ class Chain:
             place = (start, tx.id + 4095, start + (0xFFFFF << 12))[fee.stage.value]
             self.events.append(Event(tx, None, counts[place], f"{place:019}-{counts[place]:010}", fee.event))
             counts[place] += 1
+
+    def until(self, last):
+        earlier = Chain([])
+        earlier.ledgers = [it for it in self.ledgers if it.sequence <= last]
+        for name in ("transactions", "operations", "events"):
+            setattr(earlier, name, [it for it in getattr(self, name) if it.ledger.sequence <= last])
+        return earlier
 
     def payments(self):
         """Each successful classic payment of any kind: its operation, receiver, asset and amount."""
@@ -112,7 +125,9 @@ class Chain:
         """Each claimed offer or pool, with its operation and its place among that operation's."""
         for op in self.operations:
             success = getattr(op.outcome, "success", None)
-            for order, atom in enumerate(getattr(success, "offers", None) or getattr(success, "offers_claimed", ())):
+            for order, atom in enumerate(
+                getattr(success, "offers", None) or getattr(success, "offers_claimed", ())
+            ):
                 yield op, order, atom.order_book or atom.liquidity_pool
 
 
@@ -157,7 +172,13 @@ def _json(native, of_bytes):
         return {str(_json(key, of_bytes)): _json(item, of_bytes) for key, item in native.items()}
     if isinstance(native, list):
         return [_json(item, of_bytes) for item in native]
-    return native.address if isinstance(native, Address) else of_bytes(native) if isinstance(native, bytes) else native
+    return (
+        native.address
+        if isinstance(native, Address)
+        else of_bytes(native)
+        if isinstance(native, bytes)
+        else native
+    )
 
 
 def _envelopes(tx_set):

@@ -1,5 +1,6 @@
 """A small indexer. Each of its tables has the style of a public Stellar indexer's."""
 
+from base64 import b64encode
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,7 +8,7 @@ from decimal import Decimal
 
 from stellar_sdk import StrKey
 
-from drafting.chain_reader import asset, javascript, plain
+from drafting.chain_reader import account, asset, javascript, plain
 from drafting.stores import Json, Wide
 
 USDC = "CCW67TSZV3SSS2HXMBQ5JFGCKJNXKZM7UQUWUZPUTHXSTZLEO7SJMI75"
@@ -81,7 +82,11 @@ def get_events_as_json(chain):
     """What `getEvents` gives with `xdrFormat: json`, which is SEP-51."""
     for event in (event for event in chain.events if event.contract in (USDC, ROUTER)):
         yield {
-            **{"paging_token": event.id, "type": "contract", "ledger_closed_at": f"{event.ledger.time:%FT%TZ}"},
+            **{
+                "paging_token": event.id,
+                "type": "contract",
+                "ledger_closed_at": f"{event.ledger.time:%FT%TZ}",
+            },
             **{"contract_id": event.contract, "tx_hash": event.tx.hash.hex()},
             "topic_json": Json([topic.to_json_dict() for topic in event.topics]),
             "value_json": Json(event.data.to_json_dict()),
@@ -93,7 +98,10 @@ def wallet_backend_transactions(chain):
     for tx in chain.transactions:
         yield {
             **{"hash": tx.hash, "to_id": tx.id, "result_xdr": tx.result.to_xdr_bytes()},
-            **{"fee_charged": tx.result.fee_charged.int64, "status": "SUCCESS" if tx.is_successful else "FAILED"},
+            **{
+                "fee_charged": tx.result.fee_charged.int64,
+                "status": "SUCCESS" if tx.is_successful else "FAILED",
+            },
             **{"ledger_number": tx.ledger.sequence, "ledger_created_at": tx.ledger.time},
             "ingested_at": written_at(tx.ledger, tx.number),
         }
@@ -115,7 +123,11 @@ def subquery_transfers(chain):
     for event in (event for event in chain.events if (event.contract, event.name) == (USDC, "transfer")):
         yield {
             **{"id": event.id, "ledger": event.ledger.sequence, "date": event.ledger.time, "contract": USDC},
-            **{"from_id": plain(event.topics[1]), "to_id": plain(event.topics[2]), "value": Wide(amount_of(event))},
+            **{
+                "from_id": plain(event.topics[1]),
+                "to_id": plain(event.topics[2]),
+                "value": Wide(amount_of(event)),
+            },
         }
 
 
@@ -134,12 +146,18 @@ def horizon_payment_stream(chain):
 def exchange_deposits(chain):
     """What one account received from others. Only a time in milliseconds tells the ledger."""
     payments = [it for it in chain.payments() if it[0].body.payment_op]
-    ((wallet, _),) = Counter(receiver for op, receiver, *_ in payments if receiver != op.account).most_common(1)
+    ((wallet, _),) = Counter(receiver for op, receiver, *_ in payments if receiver != op.account).most_common(
+        1
+    )
     for number, (op, receiver, (code, _), amount) in enumerate(payments):
         if receiver == wallet:
             yield {
                 **{"user_id": 1000 + number % 7, "tx_hash": op.tx.hash.hex().upper(), "sender": op.account},
-                **{"currency": code or "XLM", "amount": units(amount), "received_at": op.ledger.second * 1000},
+                **{
+                    "currency": code or "XLM",
+                    "amount": units(amount),
+                    "received_at": op.ledger.second * 1000,
+                },
             }
 
 
@@ -164,7 +182,10 @@ def warehouse_ledgers(chain):
         header = ledger.header
         yield {
             **{"sequence": ledger.sequence, "close_time": ledger.time, "hash": ledger.entry.hash.hash.hex()},
-            **{"previous_ledger_hash": header.previous_ledger_hash.hash.hex(), "base_fee": header.base_fee.uint32},
+            **{
+                "previous_ledger_hash": header.previous_ledger_hash.hash.hex(),
+                "base_fee": header.base_fee.uint32,
+            },
             **{"fee_pool": header.fee_pool.int64, "total_coins": header.total_coins.int64},
             "successful_transaction_count": sum(tx.is_successful for tx in ledger.transactions),
         }
@@ -187,7 +208,138 @@ def aquarius_swaps(chain):
     for event in (event for event in chain.events if event.name == "trade"):
         amounts = plain(event.data)
         yield {
-            **{"id": f"{event.tx.hash.hex()}:{event.index}", "ledger": event.ledger.sequence, "pool": event.contract},
+            **{
+                "id": f"{event.tx.hash.hex()}:{event.index}",
+                "ledger": event.ledger.sequence,
+                "pool": event.contract,
+            },
             **{"token_in": plain(event.topics[1]), "token_out": plain(event.topics[2])},
             **{"amount_in": str(amounts[0]), "amount_out": str(amounts[1])},
         }
+
+
+@style("goldsky_transactions", "transactions", "max_fee", ["event_count", "ledger_hash", "_gs_op"])
+def goldsky_transactions(chain):
+    for tx in chain.transactions:
+        bump, memo, cond = tx.envelope.fee_bump, tx.body.memo, tx.body.cond
+        bounds = cond.time_bounds or (cond.v2 and cond.v2.time_bounds)
+        yield {
+            **{"transaction_hash": tx.hash.hex(), "account": tx.account, "max_fee": tx.body.fee.uint32},
+            **{"account_sequence": tx.body.seq_num.sequence_number.int64, "successful": tx.is_successful},
+            **{
+                "fee_account": bump and account(bump.tx.fee_source),
+                "new_max_fee": bump and bump.tx.fee.int64,
+            },
+            "memo_type": memo.type.name.removeprefix("MEMO_").lower(),
+            "memo": memo.text.decode()
+            if memo.text
+            else str(memo.id.uint64)
+            if memo.id
+            else memo.hash and memo.hash.hash.hex(),
+            "time_bounds_lower": bounds and bounds.min_time.time_point.uint64,
+            **{
+                "operation_count": len(tx.body.operations),
+                "transaction_result_code": tx.result.result.code.name,
+            },
+            "event_count": sum(len(op.events) for op in tx.step.tx_apply_processing.v4.operations),
+            **{"ledger_sequence": tx.ledger.sequence, "ledger_hash": tx.ledger.entry.hash.hash.hex()},
+            **{"ledger_closed_at": tx.ledger.time, "_gs_op": "i"},
+        }
+
+
+@style("goldsky_transfers", "contract_events", "amount", ["id.3", "asset_code", "transaction_account"])
+def goldsky_transfers(chain):
+    for event in chain.events:
+        if event.name in ("burn", "clawback", "fee", "mint", "transfer"):
+            parties = [plain(topic) for topic in event.topics[1:] if topic.address] + [None]
+            name = plain(event.topics[-1]) if event.topics[-1].str else None
+            yield {
+                "id": f"{event.ledger.sequence}-{event.tx.hash.hex()}-{event.id[-4:]}",
+                **{
+                    "transfer_type": event.name,
+                    "sender": parties[0],
+                    "recipient": parties[1],
+                    "asset_raw": name,
+                },
+                "asset_code": name and name.partition(":")[0].replace("native", "XLM"),
+                **{"amount": Wide(amount_of(event)), "contract_id": event.contract},
+                "topics": Json([topic.to_json_dict() for topic in event.topics]),
+                **{"data": Json(event.data.to_json_dict()), "transaction_hash": event.tx.hash.hex()},
+                **{"transaction_account": event.tx.account, "transaction_successful": event.tx.is_successful},
+                **{"transaction_index": event.tx.number - 1, "ledger_sequence": event.ledger.sequence},
+            }
+
+
+@style("event_payloads", "contract_events", "payload", ["id"])
+def whole_responses(chain):
+    """Each event as RPC answered, in one column."""
+    for number, event in enumerate(
+        event for event in chain.events if event.contract in (ROUTER, PHOENIX_POOL)
+    ):
+        answer = {"id": event.id, "ledger": event.ledger.sequence, "txHash": event.tx.hash.hex()}
+        answer |= {"topic": [topic.to_xdr() for topic in event.topics], "value": event.data.to_xdr()}
+        yield {"id": number, "contract_id": event.contract, "event_type": event.name, "payload": Json(answer)}
+
+
+@style("burns", "contract_events", "amount")
+def zephyr_burns(chain):
+    """Values as the bytes of their XDR, and a time in seconds."""
+    for event in (
+        event for event in chain.events if event.name == "burn" and event.contract.startswith("CB23")
+    ):
+        yield {
+            **{"tx hash": b64encode(event.tx.hash).decode(), "timestamp": event.ledger.second},
+            **{"holder": event.topics[1].to_xdr_bytes(), "amount": event.data.to_xdr_bytes()},
+        }
+
+
+@style("dex_swaps", "aquarius", "amount_in")
+def swaps_of_two_protocols(chain):
+    for event in chain.events:
+        if event.name == "trade":
+            protocol, (sold, bought, _) = "aquarius", plain(event.data)
+        elif [*map(plain, event.topics)] == ["SoroswapPair", "swap"]:
+            protocol, swap = "soroswap", plain(event.data)
+            sold, bought = (swap[f"amount_0_{way}"] + swap[f"amount_1_{way}"] for way in ("in", "out"))
+        else:
+            continue
+        yield {
+            **{"protocol": protocol, "pool": event.contract, "tx": f"0x{event.tx.hash.hex()}"},
+            **{
+                "amount_in": units(sold),
+                "amount_out": units(bought),
+                "block_time": event.ledger.second * 10**6,
+            },
+        }
+
+
+@style("wallet_history", "payments", "asset", ["direction", "counterparty"])
+def wallet_history(chain):
+    """One account's payments, in and out."""
+    payments = [it for it in chain.payments() if it[0].account != it[1]]
+    senders, receivers = Counter(it[0].account for it in payments), Counter(it[1] for it in payments)
+    ((wallet, _),) = (senders & receivers).most_common(1)
+    for event in (event for event in chain.events if event.name == "transfer"):
+        _, sender, receiver, name, *_ = *map(plain, event.topics), None
+        if wallet in (sender, receiver):
+            yield {
+                **{
+                    "operation": event.tx.id + event.op_index + 1,
+                    "direction": "in" if receiver == wallet else "out",
+                },
+                **{"counterparty": sender if receiver == wallet else receiver},
+                **{"asset": name.replace("native", "XLM"), "amount": amount_of(event) / 10**7},
+            }
+
+
+@style("offers", "operations", "amount", ["price"])
+def offer_operations(chain):
+    for op in (op for op in chain.operations if op.outcome):
+        if offer := op.body.manage_sell_offer_op:
+            yield {
+                **{"date": f"{op.ledger.time:%Y-%m-%d %H:%M:%S}", "seller": op.account, "op": op.index + 1},
+                **{"selling": asset(offer.selling)[0] or "XLM", "buying": asset(offer.buying)[0] or "XLM"},
+                **{"amount": units(offer.amount.int64), "offer_id": offer.offer_id.int64},
+                **{"price_n": offer.price.n.int32, "price_d": offer.price.d.int32},
+                "price": offer.price.n.int32 / offer.price.d.int32,
+            }

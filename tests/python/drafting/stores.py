@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from itertools import cycle
 
 import duckdb
 import pyarrow as pa
@@ -34,7 +35,7 @@ _POSTGRES = {
 
 
 def write_csv(tables, folder):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="") as file:
             csv.writer(file).writerows([rows[0], *(map(_text, row.values()) for row in rows)])
@@ -42,15 +43,17 @@ def write_csv(tables, folder):
 
 
 def write_json_lines(tables, folder):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, rows in tables.items():
-        lines = (json.dumps(row, default=lambda it: it.value if type(it) is Json else _text(it)) for row in rows)
+        lines = (
+            json.dumps(row, default=lambda it: it.value if type(it) is Json else _text(it)) for row in rows
+        )
         (folder / f"{name}.jsonl").write_text("\n".join(lines))
     return folder
 
 
 def write_parquet(tables, folder):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, rows in tables.items():
         pq.write_table(_arrow(rows), folder / f"{name}.parquet")
     return folder
@@ -60,8 +63,13 @@ def write_sqlite(tables, path):
     with closing(sqlite3.connect(path)) as database, database:
         for name, rows in tables.items():
             database.execute(f"create table {_quoted(name)} ({', '.join(map(_quoted, rows[0]))})")
-            cells = ([it if type(it) in (int, bool, float, bytes) else _text(it) for it in row.values()] for row in rows)
-            database.executemany(f"insert into {_quoted(name)} values ({', '.join('?' * len(rows[0]))})", cells)
+            cells = (
+                [it if type(it) in (int, bool, float, bytes) else _text(it) for it in row.values()]
+                for row in rows
+            )
+            database.executemany(
+                f"insert into {_quoted(name)} values ({', '.join('?' * len(rows[0]))})", cells
+            )
     return path
 
 
@@ -76,7 +84,9 @@ def write_postgres(tables, server, schema):
     with server.connect("served") as connection:
         connection.execute(f"drop schema if exists {schema} cascade; create schema {schema}")
         for name, rows in tables.items():
-            columns = ", ".join(f"{_quoted(column)} {_POSTGRES[kind]}" for column, kind in _types(rows).items())
+            columns = ", ".join(
+                f"{_quoted(column)} {_POSTGRES[kind]}" for column, kind in _types(rows).items()
+            )
             connection.execute(f"create table {schema}.{_quoted(name)} ({columns})")
             with connection.cursor().copy(f"copy {schema}.{_quoted(name)} from stdin") as copy:
                 for row in rows:
@@ -87,12 +97,24 @@ def write_postgres(tables, server, schema):
 def write_clickhouse(tables, server, database):
     server.execute(f"drop database if exists {database}", f"create database {database}")
     for name, rows in tables.items():
-        pq.write_table(_arrow(rows, json_type=pa.string()), path := server.folder / f"{database}.{name}.parquet")
-        server.execute(f"create table {database}.{_quoted(name)} order by tuple() as select * from file('{path}')")
+        pq.write_table(
+            _arrow(rows, json_type=pa.string()), path := server.folder / f"{database}.{name}.parquet"
+        )
+        server.execute(
+            f"create table {database}.{_quoted(name)} order by tuple() as select * from file('{path}')"
+        )
     return server.url(database)
 
 
+def write_files(tables, folder):
+    """In each format in turn."""
+    for (name, rows), writer in zip(tables.items(), cycle((write_csv, write_json_lines, write_parquet))):
+        writer({name: rows}, folder)
+    return folder
+
+
 FILE_WRITERS = {
+    "files": write_files,
     **{"csv": write_csv, "jsonl": write_json_lines, "parquet": write_parquet},
     **{"sqlite": write_sqlite, "duckdb": write_duckdb},
 }

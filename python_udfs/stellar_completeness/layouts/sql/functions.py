@@ -17,6 +17,8 @@ from stellar_completeness.chain.assets import asset_contract
 from stellar_completeness.chain.strkeys import raw_key
 from stellar_completeness.chain.text import ANY_ESCAPE, NUL, lossless, raw_bytes
 
+# For `value_at`, the first step into the Vec of an event's topics. It only marks them as a list.
+TOPICS = -1
 _REPLACEMENT = "\ufffd"
 _NUL_IN_JSON = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
 

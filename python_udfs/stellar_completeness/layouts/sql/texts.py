@@ -17,6 +17,8 @@ END_OF_VALUE, END_OF_KEY, ESCAPE = 31, 30, 27
 FREE_TYPES = ("text", "string", "array")
 _ZEROS = {"s": "000000", "ms": "000", "us": "", "ns": ""}
 _DIGITS = "'^-?[0-9]+$'"
+# In ClickHouse, text and bytes are one type.
+_PRINTABLE = "'^[[:print:]]*$'"
 _HEX_PREFIXES = ("\\x", "0x")
 _ARRAY_OF_IDS = r"""^[\[{]?(?: *(?:"[^",]*"|'[^',]*'|[^"',\[\]{} ]*) *(?:,|[\]}]?$))*$"""
 
@@ -31,8 +33,8 @@ def type_of(column: Column, expected: Value) -> str | None:
         raise Refusal("add `type: time` for milliseconds, or `type: integer` for a number")
     if column.decimals or expected.type == "int64":
         return "wide_integer" if expected.width == "wide" else "integer"
-    if expected.kind == "scval":
-        return None
+    if expected.kind in ("scval", "json"):
+        return "json" if expected.kind == "json" else None
     return expected.type or {"integer": "integer", "boolean": "boolean"}.get(expected.kind, "text")
 
 
@@ -56,7 +58,7 @@ class Texts:
         if self.column.empty is not None:
             is_empty = self.theirs.compared("=", served, self.theirs.literal(self.column.empty))
             served = replace(served, sql=f"case when {is_empty.sql} then null else {served.sql} end")
-        method = {"wide_integer": "integer", "asset": "text", "xdr": "text"}.get(column_type, column_type)
+        method = {"wide_integer": "integer", "asset": "text"}.get(column_type, column_type)
         expected_text, served_text = getattr(self, f"_{method}")(expected, served)
         return column_type, expected_text, served_text
 
@@ -118,6 +120,12 @@ class Texts:
         text = self.theirs.form("base64", served) if served.kind == "bytes" else self._served_text(served)
         return self.ours.text(expected).sql, text
 
+    def _xdr(self, expected: Value, served: Value) -> tuple[str, str]:
+        expected_text, text = self._text(expected, served)
+        if self.theirs.dialect.name == "clickhouse":
+            text = f"if(match({text}, {_PRINTABLE}), {text}, {self.theirs.form('base64', text)})"
+        return expected_text, text
+
     def _string(self, expected: Value, served: Value) -> tuple[str, str]:
         """Bytes are compared exactly. Text is compared with as much of them as it can hold."""
         if served.kind == "bytes":
@@ -177,7 +185,8 @@ def row_text(compiler: Compiler, columns: list[tuple[str, str, bool]]) -> str:
 def microseconds(compiler: Compiler, served: Value) -> str:
     if served.kind not in ("timestamp", "text"):
         raise Refusal(f"a served value of type {served.type or served.kind} is no time")
-    return compiler.form("microseconds", compiler.alike(served, Value("", "timestamp"))[0])
+    moment = compiler.form("timestamp", f"nullif({served.sql}, '')") if served.kind == "text" else served.sql
+    return compiler.form("microseconds", moment)
 
 
 def hash_text(compiler: Compiler, served: Value) -> str:
@@ -203,8 +212,7 @@ def hex_text(compiler: Compiler, served: Value) -> str:
     text = compiler.text(served).sql
     if compiler.dialect.name != "clickhouse":
         return _without_prefix(compiler, text)
-    # There, text and bytes are one type.
-    return f"if(match({text}, '^[[:print:]]*$'), {_without_prefix(compiler, text)}, lower(hex({text})))"
+    return f"if(match({text}, {_PRINTABLE}), {_without_prefix(compiler, text)}, lower(hex({text})))"
 
 
 def strkey_text(compiler: Compiler, served: Value) -> str:
