@@ -13,6 +13,7 @@ from stellar_completeness.errors import NO_VERDICT, cause_of
 
 COMMANDS = (
     "load",
+    "init",
     "verify",
     "sources",
     "explain",

@@ -4,7 +4,7 @@ Null and empty are the one exception: files cannot tell them apart. A served val
 is left as it stands, and so differs from any that the chain can give.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from stellar_completeness.chain.text import COMMA, EMPTY
 from stellar_completeness.layouts.schema import Column
@@ -16,6 +16,9 @@ END_OF_VALUE, END_OF_KEY, ESCAPE = 31, 30, 27
 # Only in these can the chain put one of those three characters.
 FREE_TYPES = ("text", "string", "array")
 _ZEROS = {"s": "000000", "ms": "000", "us": "", "ns": ""}
+_DIGITS = "'^-?[0-9]+$'"
+# In ClickHouse, text and bytes are one type.
+_PRINTABLE = "'^[[:print:]]*$'"
 _HEX_PREFIXES = ("\\x", "0x")
 _ARRAY_OF_IDS = r"""^[\[{]?(?: *(?:"[^",]+"|'[^',]+'|[^"',\[\]{} ]*) *(?:,|[\]}]?$))*$"""
 
@@ -30,16 +33,21 @@ def type_of(column: Column, expected: Value) -> str | None:
         raise Refusal("add `type: time` for milliseconds, or `type: integer` for a number")
     if column.decimals or expected.type == "int64":
         return "wide_integer" if expected.width == "wide" else "integer"
-    if expected.kind == "scval":
-        return None
+    if expected.kind in ("scval", "json"):
+        return "json" if expected.kind == "json" else None
     return expected.type or {"integer": "integer", "boolean": "boolean"}.get(expected.kind, "text")
 
 
+@dataclass
 class Texts:
     """One column. `ours` compiles for the engine that runs the models, and `theirs` for the served one."""
 
-    def __init__(self, column: Column, ours: Compiler, theirs: Compiler, sample: bytes | None) -> None:
-        self.column, self.ours, self.theirs, self.sample = column, ours, theirs, sample
+    column: Column
+    ours: Compiler
+    theirs: Compiler
+    sample: bytes | None
+    # It is a key of a JSON file, whose strings are read without their quotes.
+    is_member: bool = False
 
     def both(self, column_type: str | None, expected: Value, served: Value) -> tuple[str, str, str]:
         """The type, the expected text and the served text."""
@@ -50,7 +58,7 @@ class Texts:
         if self.column.empty is not None:
             is_empty = self.theirs.compared("=", served, self.theirs.literal(self.column.empty))
             served = replace(served, sql=f"case when {is_empty.sql} then null else {served.sql} end")
-        method = {"wide_integer": "integer", "asset": "text", "xdr": "text"}.get(column_type, column_type)
+        method = {"wide_integer": "integer", "asset": "text"}.get(column_type, column_type)
         expected_text, served_text = getattr(self, f"_{method}")(expected, served)
         return column_type, expected_text, served_text
 
@@ -67,12 +75,12 @@ class Texts:
         return self.ours.text(expected).sql, served_text
 
     def _float(self, expected: Value, served: Value) -> tuple[str, str]:
-        scaled = f"({self.ours.text(expected).sql} || 'e-{self.column.decimals}')"
+        text, form = self.ours.text(expected).sql, self.ours.form
+        bits = form("float_bits", form("float", f"({text} || 'e-{self.column.decimals}')"))
+        if expected.kind != "integer":
+            bits = f"case when {form('matches', text, _DIGITS)} then {bits} else '!' || {text} end"
         number = served.sql if served.kind == "float" else f"nullif({self._served_text(served)}, '')"
-        return (
-            self.ours.form("float_bits", self.ours.form("float", scaled)),
-            self.theirs.form("float_bits", self.theirs.form("float", number)),
-        )
+        return bits, self.theirs.form("float_bits", self.theirs.form("float", number))
 
     def _time(self, expected: Value, served: Value) -> tuple[str, str]:
         """In microseconds since 1970, or nanoseconds if those are served."""
@@ -112,6 +120,12 @@ class Texts:
         text = self.theirs.form("base64", served) if served.kind == "bytes" else self._served_text(served)
         return self.ours.text(expected).sql, text
 
+    def _xdr(self, expected: Value, served: Value) -> tuple[str, str]:
+        expected_text, text = self._text(expected, served)
+        if self.theirs.dialect.name == "clickhouse":
+            text = f"if(match({text}, {_PRINTABLE}), {text}, {self.theirs.form('base64', text)})"
+        return expected_text, text
+
     def _string(self, expected: Value, served: Value) -> tuple[str, str]:
         """Bytes are compared exactly. Text is compared with as much of them as it can hold."""
         if served.kind == "bytes":
@@ -127,6 +141,9 @@ class Texts:
             raise Refusal(
                 "JSON in ClickHouse can be compared only where our UDFs are. Compare its parts with ->>"
             )
+        if self.is_member:
+            expected_text = self.ours.converted("unquoted_json", expected).sql
+            return expected_text, self.theirs.converted("unquoted_json", served).sql
         is_jsonb = self.theirs.dialect.name == "postgres" and served.type == "jsonb"
         document = self.theirs.json(served) if served.kind in ("text", "json", "array") else served
         return (
@@ -168,7 +185,8 @@ def row_text(compiler: Compiler, columns: list[tuple[str, str, bool]]) -> str:
 def microseconds(compiler: Compiler, served: Value) -> str:
     if served.kind not in ("timestamp", "text"):
         raise Refusal(f"a served value of type {served.type or served.kind} is no time")
-    return compiler.form("microseconds", compiler.alike(served, Value("", "timestamp"))[0])
+    moment = compiler.form("timestamp", f"nullif({served.sql}, '')") if served.kind == "text" else served.sql
+    return compiler.form("microseconds", moment)
 
 
 def hash_text(compiler: Compiler, served: Value) -> str:
@@ -194,8 +212,7 @@ def hex_text(compiler: Compiler, served: Value) -> str:
     text = compiler.text(served).sql
     if compiler.dialect.name != "clickhouse":
         return _without_prefix(compiler, text)
-    # There, text and bytes are one type.
-    return f"if(match({text}, '^[[:print:]]*$'), {_without_prefix(compiler, text)}, lower(hex({text})))"
+    return f"if(match({text}, {_PRINTABLE}), {_without_prefix(compiler, text)}, lower(hex({text})))"
 
 
 def strkey_text(compiler: Compiler, served: Value) -> str:
