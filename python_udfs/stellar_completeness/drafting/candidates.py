@@ -62,7 +62,7 @@ def candidates_of(rows: ChainRows, served: AbstractSet[str | None], has_json: bo
             and (column_type == "text" or not name.endswith(("_type", "_name")))
         ):
             expressions += [
-                template.format(name) for template in templates if "-{0}" != template or "int" in column_type
+                template.format(name) for template in templates if template != "-{0}" or "int" in column_type
             ]
     return [rows[expression] for expression in dict.fromkeys(expressions)]
 

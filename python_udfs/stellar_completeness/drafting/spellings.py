@@ -65,7 +65,7 @@ def spellings_of(served: Field, addresses: Container[str], can_compare_json: boo
     yield Spelling(["hash", "hex", PART], _hex, {"type": "hex"})
     yield Spelling(["hash"], _base64_as_hex)
     yield Spelling(["hex", PART], _base64_as_hex, {"type": "hex", "encoding": "base64"})
-    yield Spelling(["xdr"], lambda cell: (raw := _bytes(cell)) and b64encode(raw).decode() or None)
+    yield Spelling(["xdr"], lambda cell: ((raw := _bytes(cell)) and b64encode(raw).decode()) or None)
     yield Spelling(
         ["address", "string", "hash"], lambda cell: (_bytes(cell) or b"\xff").decode(errors="replace")
     )

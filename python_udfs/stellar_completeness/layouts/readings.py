@@ -1,10 +1,14 @@
 """One served table, with those joined to it, as the expressions of a layout read it."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
+
+from sqlglot import exp
 
 from stellar_completeness.engines.introspection import FoundTable
 from stellar_completeness.errors import UserError
@@ -62,6 +66,8 @@ class Reading:
         self._columns = {alias: self.side.columns(table, wanted) for alias, table in self.tables.items()}
         self.absent = sorted({self.tables[alias] for alias, found in self._columns.items() if found is None})
         self._read: set[tuple[str, str]] = set()
+        # By table alias and JSON column, the keys that are read.
+        self._members: dict[tuple[str, str], dict[str, str]] = {}
 
     def has(self, text: str) -> bool:
         """Whether every column that an expression reads is there."""
@@ -82,7 +88,9 @@ class Reading:
 
     @cached_property
     def compiler(self) -> Compiler:
-        return Compiler(self.side.dialect, self._column)
+        compiler = Compiler(self.side.dialect, self._column)
+        compiler.member = self._member  # type: ignore[method-assign]
+        return compiler
 
     def value(self, text: str) -> Value:
         return self._column("", text) if self._is_name(text) else self.compiler.compile(text)
@@ -100,13 +108,47 @@ class Reading:
         """`columns` are SQL by name. `condition` is the key of an expression."""
         name_of = self.side.dialect.name_of
         lines = ["select", ",\n".join(wrapped(f"{sql} as {name}") for name, sql in columns.items())]
-        lines.append(f"from {relation or self._opened[MAIN].relation} as {MAIN}")
-        for alias in self.joins:
-            lines.append(f"left join {self._opened[alias.lower()].relation} as {name_of(alias.lower())}")
-            lines.append(wrapped(f"on {self._condition(f'joins.{alias}.on')}"))
-        if condition and self.expressions[condition][0]:
-            lines.append(wrapped(f"where {self._condition(condition)}", ""))
-        return "\n".join(lines)
+        joins = {alias.lower(): wrapped(f"on {self._condition(f'joins.{alias}.on')}") for alias in self.joins}
+        has_condition = condition and self.expressions[condition][0]
+        where = [wrapped(f"where {self._condition(condition)}", "")] if condition and has_condition else []
+        reads = "".join([*lines, *joins.values(), *where])
+        lines.append(f"from {self._parsed(MAIN, relation, reads)} as {MAIN}")
+        for alias, on in joins.items():
+            lines += [f"left join {self._parsed(alias, '', reads)} as {name_of(alias)}", on]
+        return "\n".join([*lines, *where])
+
+    def _member(self, node: exp.Expr, steps: list[Any]) -> str | None:
+        """DuckDB would parse a document again for each key, so its keys are taken out together."""
+        key = steps[0]
+        if (
+            self.side.dialect.name != "duckdb"
+            or not isinstance(node, exp.Column)
+            or steps != [str(key)]
+            or not key
+        ):
+            return None
+        alias, column = self._find(node.table, node.name)
+        if self._members.setdefault((alias, column), {}).setdefault(key.lower(), key) != key:
+            return None
+        return self.side.dialect.name_of(alias, f"{column}_members", key)
+
+    def _parsed(self, alias: str, relation: str, reads: str) -> str:
+        dialect, relation, structs = self.side.dialect, relation or self._opened[alias].relation, []
+        for (owner, column), keys in self._members.items():
+            types = {
+                key: "text"
+                for key in keys.values()
+                if dialect.name_of(alias, f"{column}_members", key) in reads
+            }
+            if owner == alias and types:
+                document = f"nullif(cast({dialect.name_of(column)} as text), '')"
+                parsed = f"json_transform({document}, {dialect.text(json.dumps(types))})"
+                structs.append(wrapped(f"{parsed} as {dialect.name_of(f'{column}_members')}", 8 * " "))
+        return (
+            "(\n    select\n        *,\n{}\n    from {}\n)".format(",\n".join(structs), relation)
+            if structs
+            else relation
+        )
 
     @property
     def unread_columns(self) -> list[str]:

@@ -204,7 +204,9 @@ def _aliases(names: list[str]) -> dict[str, str]:
 
 
 def _listed(lines: str) -> str:
-    return "concat(\n" + "\n".join(map(wrapped, lines.splitlines())) + "\n)"
+    """A function of Postgres takes at most 100 arguments."""
+    rows = [wrapped(line.rstrip(",")) for line in lines.splitlines()]
+    return " || ".join("concat(\n" + ",\n".join(rows[at : at + 45]) + "\n)" for at in range(0, len(rows), 45))
 
 
 def _digest(*parts: object) -> str:

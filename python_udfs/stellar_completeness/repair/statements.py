@@ -105,7 +105,10 @@ from (
         updates = f"""\
 select * from {self._right}
 where repair_row in (select repair_row from {self._wrong}) and {self._is_lacking(self.columns)}"""
-        whole, names = self._text("", self.columns), [name_of(it, self.engine) for it in sorted(listed.changed)]
+        whole, names = (
+            self._text("", self.columns),
+            [name_of(it, self.engine) for it in sorted(listed.changed)],
+        )
         if self.engine == "clickhouse":
             return self._create(self._updates, updates) + self._on_clickhouse(listed, names, matches, found)
         return f"""\
@@ -158,7 +161,9 @@ delete from {relation} where hex(sipHash128({value})) in splitByChar(',', (
         copies = f"""\
 select concat(id_0, ' ', toString(id_1)) as doomed from ({found})
 where turn > repair_copies and repair_copies > 0 limit {MUTATION_ROWS}"""
-        script = delete("concat(_part, ' ', toString(_part_offset))", copies) * ceil(listed.copies / MUTATION_ROWS)
+        script = delete("concat(_part, ' ', toString(_part_offset))", copies) * ceil(
+            listed.copies / MUTATION_ROWS
+        )
         if names:
             script += f"""\
 insert into {relation}
@@ -167,10 +172,13 @@ select served.* replace ({", ".join(f"updates.{name} as {name}" for name in name
 limit 1 by listed.repair_row;
 """
         for offset in range(0, listed.wrong_rows, MUTATION_ROWS):
-            script += delete(whole, f"""\
+            script += delete(
+                whole,
+                f"""\
 select {whole} as doomed from {self._wrong}
 where repair_copies = 0 and doomed not in (select {whole} from {self._right})
-order by repair_row, doomed limit {MUTATION_ROWS} offset {offset}""")
+order by repair_row, doomed limit {MUTATION_ROWS} offset {offset}""",
+            )
         return script
 
     def _is_lacking(self, columns: Sequence[str]) -> str:

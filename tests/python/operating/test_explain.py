@@ -79,7 +79,9 @@ def test_rows_are_compared_as_they_are_now_with_the_plug_in_of_the_run(tmp_path,
     (tmp_path / "bridge.yml").write_text(yaml.safe_dump(layout))
     chain = Chain(FIRST)
     fields = {"destination": address(BOB), "from": address(ALICE), "memo": string("")}
-    paid = [Event(BRIDGE, [symbol("payment_event")], struct(amount=i128(n), **fields)) for n in (0, 1, 2, 100)]
+    paid = [
+        Event(BRIDGE, [symbol("payment_event")], struct(amount=i128(n), **fields)) for n in (0, 1, 2, 100)
+    ]
     unreadable = Event(BRIDGE, [symbol("payment_event")], struct(**fields))
     tx = chain.close(emit(*paid, unreadable)).transactions[0].hash
     row = {"ledger": FIRST, "tx_hash": tx, "event_type": "payment", "from_addr": ALICE, "memo": ""}

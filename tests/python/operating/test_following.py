@@ -13,7 +13,6 @@ from werkzeug import Response
 
 from fixtures.chain import PUBNET, Chain, write_ledgers
 from fixtures.operations import Atom, Trade
-from operating.indexer import query
 from operating.serving import client_of, metrics_of, started
 from repair.databases import Sqlite
 from servers.ledger_sources import FakeRpc, Server
@@ -58,7 +57,9 @@ class Follower:
                     return line
                 continue
             printed = json.loads(line)
-            sdex = next(row for row in printed["sources"] if row["source"] == "sdex") | {"findings": printed["findings"]}
+            sdex = next(row for row in printed["sources"] if row["source"] == "sdex") | {
+                "findings": printed["findings"]
+            }
             assert is_allowed(sdex), sdex
             if callable(is_awaited) and is_awaited(sdex):
                 return sdex
@@ -87,7 +88,18 @@ def test_beside_a_live_indexer_through_a_loss_a_repair_and_outages(tmp_path):
     api = client_of(work)
     with (
         Server(network.rpc).running() as server,
-        follow(work, "--lake", f"rpc+{server.url}", *network.flags, "--last", 10, "--settle-ledgers", 3, "--retries", 0) as follower,
+        follow(
+            work,
+            "--lake",
+            f"rpc+{server.url}",
+            *network.flags,
+            "--last",
+            10,
+            "--settle-ledgers",
+            3,
+            "--retries",
+            0,
+        ) as follower,
     ):
         first = follower.until(is_green, is_green)
         assert (first["genesis_ledger"], first["tip_ledger"]) == (FIRST + 7, FIRST + 16)
@@ -97,7 +109,9 @@ def test_beside_a_live_indexer_through_a_loss_a_repair_and_outages(tmp_path):
         follower.until(lambda sdex: sdex["tip_ledger"] == FIRST + 18, is_green)
         network.close(3, lag=3)
         red = follower.until(lambda sdex: not is_green(sdex))
-        assert [(row["kind"], row["first_ledger"]) for row in red["findings"]] == [("missing_row", FIRST + 19)]
+        assert [(row["kind"], row["first_ledger"]) for row in red["findings"]] == [
+            ("missing_row", FIRST + 19)
+        ]
         assert metrics_of(api)["failing", "sdex"] == 1
 
         assert cli("repair", "--out", tmp_path / "out", "--workdir", work).exit_code == 0
@@ -137,7 +151,11 @@ def test_since_chooses_the_window_and_an_empty_one_proves_nothing(tmp_path, monk
     with Server(network.rpc).running() as server:
         run = ["--lake", f"rpc+{server.url}", *network.flags, "--since"]
         status, sources, _ = verify_json(tmp_path, *run, "1h 1m")
-        assert (status, sources["sdex"]["genesis_ledger"], sources["sdex"]["watermark_ledger"]) == (0, FIRST + 17, FIRST + 29)
+        assert (status, sources["sdex"]["genesis_ledger"], sources["sdex"]["watermark_ledger"]) == (
+            0,
+            FIRST + 17,
+            FIRST + 29,
+        )
         too_long, empty = (cli("verify", *run, length, "--workdir", tmp_path) for length in ("2h", "30m"))
     assert (too_long.exit_code, "holds no ledger from before" in too_long.stderr) == (2, True)
     assert (empty.exit_code, "nothing was checked" in empty.stdout) == (1, True)

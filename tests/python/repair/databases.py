@@ -62,7 +62,9 @@ class DuckDb(Sqlite):
             if rows is None:
                 return connection.execute(statement).fetchall()
             marks = statement.partition(" values ")[2]
-            return connection.execute(statement + f", {marks}" * (len(rows) - 1), [it for row in rows for it in row])
+            return connection.execute(
+                statement + f", {marks}" * (len(rows) - 1), [it for row in rows for it in row]
+            )
 
     def apply(self, script):
         self.execute(script.read_bytes().decode())
@@ -101,7 +103,10 @@ class ClickHouse:
 
     def insert(self, table, rows):
         path = self.server.folder / f"{self.schema}.parquet"
-        plain = [{name: format(it, "f") if isinstance(it, Decimal) else it for name, it in row.items()} for row in rows]
+        plain = [
+            {name: format(it, "f") if isinstance(it, Decimal) else it for name, it in row.items()}
+            for row in rows
+        ]
         pq.write_table(pa.Table.from_pylist(plain), path)
         self.execute(f"insert into {table} select * from file('{path}')")
 

@@ -16,7 +16,7 @@ from fixtures.values import ALICE, BOB, address, boolean, contract, i128, string
 FIRST, LAST = 64_000_000, 64_000_029
 NOTARY, STRANGER = contract("notary"), contract("stranger")
 MEMOS = [
-    "it's \"quoted\"",
+    'it\'s "quoted"',
     "'); drop table notes; --",
     "back\\slash\\",
     "\\'",
@@ -41,7 +41,10 @@ TYPES = {
     "json": ("text", "json", "jsonb", "String"),
     "list": ("text", "text[]", "text[]", "Array(String)"),
 }
-MEMO, AMOUNT = {"expected": "value.memo", "type": "string"}, {"expected": "value.amount", "type": "wide_integer"}
+MEMO, AMOUNT = (
+    {"expected": "value.memo", "type": "string"},
+    {"expected": "value.amount", "type": "wide_integer"},
+)
 
 
 @dataclass
@@ -60,7 +63,9 @@ class Table:
         if engine == "clickhouse":
             return f"create table {name} ({', '.join(columns)}) engine = MergeTree order by ({self.unique})"
         columns += [f"primary key ({self.unique})"] if self.unique else []
-        return f"create table {name} ({', '.join(columns)})" + " without rowid" * bool(self.unique and engine == "sqlite")
+        return f"create table {name} ({', '.join(columns)})" + " without rowid" * bool(
+            self.unique and engine == "sqlite"
+        )
 
 
 TABLES = {
@@ -108,14 +113,18 @@ TABLES = {
         ("id", "ms"),
         ("ms", "topics", "body"),
     ),
-    "keyless": Table("seconds:int memo:text", {"closed_at": "seconds", "columns": {"memo": MEMO}}, ("seconds",), ("memo",)),
+    "keyless": Table(
+        "seconds:int memo:text", {"closed_at": "seconds", "columns": {"memo": MEMO}}, ("seconds",), ("memo",)
+    ),
 }
 
 
 def layout(engine=None, tables=TABLES):
     entries = {name: {"source": "contract_events", **table.layout} for name, table in tables.items()}
     if engine == "clickhouse":  # which compares whole documents only where our UDFs are
-        entries["by_id"]["columns"] = entries["by_id"]["columns"] | {"body": {"expected": "value_json", "type": "text"}}
+        entries["by_id"]["columns"] = entries["by_id"]["columns"] | {
+            "body": {"expected": "value_json", "type": "text"}
+        }
     return {"sources": {"contract_events": {"contracts": [NOTARY], "events": "contract"}}, "tables": entries}
 
 
@@ -136,13 +145,28 @@ def chain_and_rows():
         for n, (payer, memo, amount, is_first) in enumerate(facts):
             body = {"memo": memo, "amount": str(amount), "is_first": is_first}
             stated = {
-                "notes": (ledger.sequence, tx.upper(), n, "note", False, NOTARY, memo, Decimal(amount), is_first),
+                "notes": (
+                    ledger.sequence,
+                    tx.upper(),
+                    n,
+                    "note",
+                    False,
+                    NOTARY,
+                    memo,
+                    Decimal(amount),
+                    is_first,
+                ),
                 "by_time": (
                     *(at, bytes.fromhex(tx), n, StrKey.decode_ed25519_public_key(payer)),
                     *(Decimal(f"{amount}e-7"), float(f"{amount}e-7")),
                 ),
                 "by_id": (
-                    *((ledger.sequence << 32) + 4097, n, b64encode(bytes.fromhex(tx)).decode(), ledger.close_time * 1000),
+                    *(
+                        (ledger.sequence << 32) + 4097,
+                        n,
+                        b64encode(bytes.fromhex(tx)).decode(),
+                        ledger.close_time * 1000,
+                    ),
                     json.dumps(body, ensure_ascii=False, sort_keys=True, separators=",:"),
                     [topic.to_xdr() for topic in note(payer, memo, amount, is_first).topics],
                 ),

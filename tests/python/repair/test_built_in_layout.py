@@ -18,7 +18,8 @@ SOURCES = {DUCKDB_WITH_POSTGRES.name: PROTOCOLS}
 
 
 @pytest.mark.parametrize(
-    "kind", [pytest.param(it, id=it.name, marks=it.marks) for it in (DUCKDB_WITH_POSTGRES, POSTGRES, CLICKHOUSE)]
+    "kind",
+    [pytest.param(it, id=it.name, marks=it.marks) for it in (DUCKDB_WITH_POSTGRES, POSTGRES, CLICKHOUSE)],
 )
 def test_a_verdict_is_explained_repaired_and_green_again(kind, tmp_path, request):
     sources, chain = SOURCES.get(kind.name, ["sdex", "rozo"]), Chain(FIRST)
@@ -37,7 +38,9 @@ def test_a_verdict_is_explained_repaired_and_green_again(kind, tmp_path, request
     assert verify_json(tmp_path, *run)[0] == 1
 
     explained = json.loads(cli("explain", changed.origin.ledger, "--json", "--workdir", tmp_path).stdout)
-    assert [header["ledger_hash"] for header in explained["headers"]] == [chain[changed.origin.ledger].hash.hex()]
+    assert [header["ledger_hash"] for header in explained["headers"]] == [
+        chain[changed.origin.ledger].hash.hex()
+    ]
     operation = next(it for it in explained["operations"] if it["tx_hash"] == changed.origin.tx_hash)
     atom = operation["result"]["opinner"]["manage_sell_offer"]["success"]["offers_claimed"][0]["order_book"]
     (row,) = (row for row in operation["rows"] if row["state"] == "changed")

@@ -5,7 +5,6 @@ import os
 import random
 import re
 from collections import Counter
-from datetime import datetime
 from decimal import Decimal
 
 import pytest
@@ -43,7 +42,9 @@ class Damage:
         kinds = [self.drop, self.change, self.move, self.invent, self.drop_and_write]
         kinds += [] if table.unique else [self.repeat, self.change_and_repeat, self.change_and_write]
         # The first 60 rows are damaged, in every way, and later ones are damaged or not at random.
-        drawn = [*kinds * (60 // len(kinds)), *rng.choices([*kinds, *[self.keep] * 30], k=len(rows))][: len(rows)]
+        drawn = [*kinds * (60 // len(kinds)), *rng.choices([*kinds, *[self.keep] * 30], k=len(rows))][
+            : len(rows)
+        ]
         rng.shuffle(drawn)
         for kind, row in zip(drawn, rows, strict=True):
             kind(row)
@@ -96,7 +97,11 @@ class Damage:
 
 def bystanders(rows):
     """Rows that are like right ones, but outside the filter or the gate."""
-    changes = [{"kind": "other"}, {"is_hidden": True, "kind": "note", "n": 70}, {"emitter": STRANGER, "n": 71}]
+    changes = [
+        {"kind": "other"},
+        {"is_hidden": True, "kind": "note", "n": 70},
+        {"emitter": STRANGER, "n": 71},
+    ]
     changes.append({"amount": Decimal(0), "n": 72})
     return [row | change | {"remark": "bystander"} for row in rows[::3] for change in changes]
 
@@ -107,7 +112,9 @@ def contents(database, name, table):
     def plain(column, value):
         if column == "body":
             value = sorted((json.loads(value) if isinstance(value, str) else value).items())
-        return repr(value or None) if column == "memo" else Decimal(value) if column == "amount" else repr(value)
+        return (
+            repr(value or None) if column == "memo" else Decimal(value) if column == "amount" else repr(value)
+        )
 
     columns = [column.partition(":")[0] for column in f"{table.columns} remark".split()]
     # Rows that no compared value tells apart cannot be told apart by their remarks either.

@@ -81,7 +81,9 @@ def test_only_ledgers_that_hold_are_used_and_their_csv_mends_a_file(tmp_path):
     assert Counter(map(str, right)) == Counter(
         str(row | unknown) for row in healthy if (row["source"], row["ledger"]) in mended
     )
-    write_csv(served, [row for row in read_csv(served) if (row["source"], row["ledger"]) not in mended] + right)
+    write_csv(
+        served, [row for row in read_csv(served) if (row["source"], row["ledger"]) not in mended] + right
+    )
     findings = verify_files(tmp_path, deployment, "sdex")[2]
     assert {row["claim"] for row in findings} == {"substrate"}
 
@@ -99,19 +101,34 @@ def test_no_ledger_is_used_of_a_lake_that_holds_two_chains(tmp_path):
 
     assert {reason for *_, reason in listed(tmp_path)} == {"broken_link"}
     assert ("sdex", 5, "broken_link") in listed(tmp_path)
-    assert (result.exit_code, [path.name for path in (tmp_path / "out").iterdir()]) == (1, ["repair-ledgers.csv"])
+    assert (result.exit_code, [path.name for path in (tmp_path / "out").iterdir()]) == (
+        1,
+        ["repair-ledgers.csv"],
+    )
 
 
 def test_tables_that_cannot_be_written_in_full(tmp_path):
     chain, rows = chain_and_rows()
-    database, held = Sqlite(tmp_path), [[row[name] for name in ("ledger", "tx", "n", "memo")] for row in rows["notes"]]
+    database, held = (
+        Sqlite(tmp_path),
+        [[row[name] for name in ("ledger", "tx", "n", "memo")] for row in rows["notes"]],
+    )
     plain = {"key": ["tx", "n"], "columns": {"tx": "tx_hash", "n": "event_index", "memo": MEMO}}
     odd = 'odd "name"; --'
     tables = {
         "required": (plain, ", owner text not null"),
-        "computed": (plain | {"columns": plain["columns"] | {"size": {"served": "extra ->> 'n'", "expected": "event_index"}}}, ", extra text"),
+        "computed": (
+            plain
+            | {
+                "columns": plain["columns"] | {"size": {"served": "extra ->> 'n'", "expected": "event_index"}}
+            },
+            ", extra text",
+        ),
         "filtered": (plain | {"filter": "extra <> 'x'"}, ", extra text"),
-        "unplaced": (plain | {"table": odd}, ", extra text, id integer primary key, twice as (2 * n), unique (tx, n)"),
+        "unplaced": (
+            plain | {"table": odd},
+            ", extra text, id integer primary key, twice as (2 * n), unique (tx, n)",
+        ),
     }
     for name, (entry, more) in tables.items():
         name = '"' + entry.get("table", name).replace('"', '""') + '"'
@@ -119,13 +136,17 @@ def test_tables_that_cannot_be_written_in_full(tmp_path):
         extra = "owner" if "owner" in more else "extra"
         stored = [[*row, f'{{"n": {row[2]}}}'] for row in held[1:]]
         database.execute(f"insert into {name} (ledger, tx, n, memo, {extra}) values (?, ?, ?, ?, ?)", stored)
-        database.execute(f"update {name} set memo = 'wrong' || char(0) || 'x' where ledger = {FIRST + 1} and n = 0")
+        database.execute(
+            f"update {name} set memo = 'wrong' || char(0) || 'x' where ledger = {FIRST + 1} and n = 0"
+        )
     database.execute(f"update {name} set ledger = null where ledger = {FIRST + 2} and n = 0")
     database.execute(f"insert into {name} (tx, n, memo) values ('nowhere', 0, '')")
     database.execute(f"update computed set extra = '{{}}' where ledger = {FIRST + 3} and n = 0")
     database.execute("create view seen as select * from required")
     entries = {name: entry for name, (entry, _) in tables.items()} | {"seen": plain}
-    document = layout() | {"tables": {name: {"source": "contract_events", **it} for name, it in entries.items()}}
+    document = layout() | {
+        "tables": {name: {"source": "contract_events", **it} for name, it in entries.items()}
+    }
     (tmp_path / "layout.yml").write_text(yaml.safe_dump(document))
     run = ["--lake", write_ledgers(chain.ledgers, tmp_path / "ledgers"), "--served", database.place]
     run += ["--layout", tmp_path / "layout.yml", "--from", FIRST, "--to", LAST]
@@ -153,12 +174,16 @@ def test_tables_that_cannot_be_written_in_full(tmp_path):
     database.execute(f"delete from {name} where ledger = 1")
     database.apply(script)
     findings = verify_json(tmp_path / "work", *run)[2]
-    assert Counter((row["target"], row["kind"], row["first_ledger"]) for row in findings) == Counter([
-        *((table, "missing_row", FIRST) for table in ("required", "computed", "filtered", "seen")),
-        ("computed", "changed_row", FIRST + 3),
-        (odd, "unplaceable_row", None),
-    ])
-    assert database.execute(f"select extra from {name} where ledger = {FIRST + 2} and n = 0") == [('{"n": 0}',)]
+    assert Counter((row["target"], row["kind"], row["first_ledger"]) for row in findings) == Counter(
+        [
+            *((table, "missing_row", FIRST) for table in ("required", "computed", "filtered", "seen")),
+            ("computed", "changed_row", FIRST + 3),
+            (odd, "unplaceable_row", None),
+        ]
+    )
+    assert database.execute(f"select extra from {name} where ledger = {FIRST + 2} and n = 0") == [
+        ('{"n": 0}',)
+    ]
 
 
 def test_the_folder_is_ours_alone_and_holds_only_the_latest_repair(tmp_path):

@@ -38,7 +38,13 @@ def real_run(realdata):
 @pytest.fixture
 def s3(monkeypatch):
     with S3().running() as server:
-        for name in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_METADATA_ENDPOINT", "HTTPS_PROXY"):
+        for name in (
+            "AWS_ENDPOINT",
+            "AWS_ENDPOINT_URL",
+            "AWS_ENDPOINT_URL_S3",
+            "AWS_METADATA_ENDPOINT",
+            "HTTPS_PROXY",
+        ):
             monkeypatch.setenv(name, server.url)
         yield server
 
@@ -117,11 +123,22 @@ def test_a_killed_run_under_plain_dbt_shows_its_progress_and_resumes(rpc, realda
     (tmp_path / "profiles.yml").write_text(yaml.safe_dump(profile))
     variables = {"lake": rpc.lake, "served": str(realdata / "expected/sdex-run"), "sources": ["sdex"]}
     variables |= {"from_ledger": FIRST, "to_ledger": LAST}
-    command = [PROGRAM.with_name("dbt"), "run", "--target", "local", "--project-dir", ROOT, "--profiles-dir", tmp_path]
+    command = [
+        PROGRAM.with_name("dbt"),
+        "run",
+        "--target",
+        "local",
+        "--project-dir",
+        ROOT,
+        "--profiles-dir",
+        tmp_path,
+    ]
     command += ["--target-path", tmp_path / "target", "--log-path", tmp_path / "logs", "--vars"]
     # Progress is first shown after five seconds.
     rpc.fault = lambda request: time.sleep(5.1) if ledgers_asked(request) else None
-    with subprocess.Popen([*command, json.dumps(variables | {"batch_rows": 1})], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*command, json.dumps(variables | {"batch_rows": 1})], stdout=subprocess.PIPE, text=True
+    ) as process:
         line = next(line for line in process.stdout if "Reading ledgers" in line)
         process.kill()
     done = int(re.search(r"at (\d+), \d+% done, about \d+:\d\d:\d\d left", line)[1])
@@ -130,7 +147,9 @@ def test_a_killed_run_under_plain_dbt_shows_its_progress_and_resumes(rpc, realda
     failures = [Response(status=503), cut_short, rpc_error(-32603, "busy")]
     rpc.fault = lambda request: failures.pop() if failures and ledgers_asked(request) else None
     resumed = subprocess.run([*command, json.dumps(variables)], capture_output=True, text=True)
-    assert re.search(rf"sdex +complete +{FIRST} +{LAST} +100.00% +1,?153 +hashed", resumed.stdout), resumed.stdout
+    assert re.search(rf"sdex +complete +{FIRST} +{LAST} +100.00% +1,?153 +hashed", resumed.stdout), (
+        resumed.stdout
+    )
     assert done < min(fetched(rpc)) and not failures
     assert not [key for key in KEYS for path in tmp_path.glob("target/*/**/*.sql") if key in path.read_text()]
     assert not [key for key in KEYS if key in resumed.stdout + resumed.stderr]
@@ -155,7 +174,11 @@ def test_later_runs_fetch_only_what_is_new_or_differs_and_no_key_is_kept(rpc, re
     assert_proved(result.exit_code, {row["source"]: row for row in printed["sources"]}, printed["findings"])
     assert fetched(rpc) == [LAST - 2, LAST - 1, LAST]
 
-    rpc.fail(99, rpc_error(-32603, f"no such key {PATH_KEY} in {rpc.lake}"), lambda it: FIRST + 5 in ledgers_asked(it))
+    rpc.fail(
+        99,
+        rpc_error(-32603, f"no such key {PATH_KEY} in {rpc.lake}"),
+        lambda it: FIRST + 5 in ledgers_asked(it),
+    )
     failed = verify(LAST, "--retries", 0, lost=[FIRST + 5])
     assert (failed.exit_code, failed.stdout, "getLedgers failed" in failed.stderr) == (2, "", True)
     assert_no_key(work, *outputs)
@@ -193,5 +216,8 @@ def test_a_bucket_that_now_holds_another_chain_is_read_again(tmp_path):
         assert verify_json(tmp_path / "work", *run)[0] == 0
         objects.update(data_lake(other))
         status, _, findings = verify_json(tmp_path / "work", *run)
-    assert (status, [(row["kind"], row["first_ledger"]) for row in findings]) == (1, [("changed_row", FIRST + 1)])
+    assert (status, [(row["kind"], row["first_ledger"]) for row in findings]) == (
+        1,
+        [("changed_row", FIRST + 1)],
+    )
     assert_no_key(tmp_path / "work")

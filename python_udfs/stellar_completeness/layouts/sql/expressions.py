@@ -328,6 +328,8 @@ class Compiler(Arithmetic):
             value = self._scval(node)
             value = replace(value, path=(*value.path, *steps))
             return self.text(value) if as_text else value
+        if as_text and value.kind in ("text", "json") and (member := self.member(node, steps)):
+            return Value(member, "text")
         if self.dialect.name == "duckdb":
             keys = (f"[{step}]" if isinstance(step, int) else f".{json.dumps(step)}" for step in steps)
             path = self.dialect.text("$" + "".join(keys))
@@ -339,6 +341,10 @@ class Compiler(Arithmetic):
             )
         member = self.form("json_text" if as_text else "json_member", self.json(value), path)
         return Value(member, "text") if as_text else Value(member, "json", type="jsonb")
+
+    def member(self, node: exp.Expr, steps: list[Any]) -> str | None:
+        """The SQL of a part of a JSON column that has been parsed already, if there is such."""
+        return None
 
     def json(self, value: Value) -> Value:
         if value.kind == "array":
