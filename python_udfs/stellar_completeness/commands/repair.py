@@ -49,8 +49,8 @@ def command(
         lines.append(f"Nothing was changed. Read the script, apply it, and run `verify` again:\n  {how}")
     if repair.is_of_files:
         lines.append(
-            f"Files take no SQL. {LEDGERS} lists the ledgers: for each that is not skipped, remove that source's\n"
-            "rows from the table, and add those of the CSV. Then run `verify` again."
+            f"Files take no SQL. {LEDGERS} lists the ledgers: for each that is not skipped, remove that\n"
+            "source's rows from the table, and add those of the CSV. Then run `verify` again."
         )
     echo_text("\n".join(lines + repair.left) or "No served row differs, so there is nothing to repair.")
     raise SystemExit(int(bool(repair.left)))

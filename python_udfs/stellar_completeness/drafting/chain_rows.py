@@ -75,7 +75,8 @@ class ChainRows:
     def stored(self, select: str, write_filter: str | None) -> list[tuple[Any, ...]]:
         """Run a select over the rows that a filter keeps."""
         compiler = Compiler(self.decoded.dialect, self.decoded.column)
-        kept = f"select *, false as is_claimed from {self.table} where {compiler.condition(write_filter or 'true').sql}"
+        condition = compiler.condition(write_filter or "true").sql
+        kept = f"select *, false as is_claimed from {self.table} where {condition}"
         return self.connection.sql(f"with {self.decoded.name} as materialized ({kept}) {select}").fetchall()
 
 
@@ -142,7 +143,8 @@ def _listed(
         listed = defaultdict(list)
         for row in store.query(
             f"select entry, row_text from {store.schema}.{PREFIX}expected_details "
-            f"inner join {store.schema}.{PREFIX}targets using (part) order by entry, ledger_sequence, row_text"
+            f"inner join {store.schema}.{PREFIX}targets using (part) "
+            "order by entry, ledger_sequence, row_text"
         ):
             listed[row["entry"]].append(row["row_text"])
     return ((entry, pa.array(texts)) for entry, texts in listed.items())

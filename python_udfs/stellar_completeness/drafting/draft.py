@@ -20,7 +20,7 @@ from stellar_completeness.settings.validation import suggest
 from stellar_completeness.settings.variables import Settings
 
 ROUNDS, MOST_SOURCES = 3, 12
-# Where several fit as well, a protocol's decoder comes before these, since it also knows of pools not yet seen.
+# Where several fit as well, a protocol's decoder comes before these, since it knows of pools not yet seen.
 _GENERAL_SOURCES = (
     "sdex",
     "transactions",
@@ -102,8 +102,9 @@ def _entries(sample: Sample, kinds: Sequence[ChainRows], is_wanted: bool) -> lis
     entries = max(choices, key=lambda entries: sum(entry.fit.score for entry in entries))
     if not entries:
         raise UserError(
-            f"Its rows are like none that the decoders find in ledgers {min(sample.ledgers)} to {max(sample.ledgers)}, "
-            f"where {sample.place.field.name} puts them. Is the lake of the same network?"
+            f"Its rows are like none that the decoders find in ledgers {min(sample.ledgers)} to "
+            f"{max(sample.ledgers)}, where {sample.place.field.name} puts them. "
+            "Is the lake of the same network?"
         )
     compared = {
         match.field
@@ -151,7 +152,7 @@ def _doubts(entry: Entry) -> tuple[int, ...]:
 
 
 def _by_source(sample: Sample, column: Field, kinds: Sequence[ChainRows]) -> list[Entry]:
-    """Where a column names each row's protocol. The largest entry also takes any name that matched nothing."""
+    """Where a column names each row's protocol. The largest entry takes any name that matched nothing."""
     rows = defaultdict(list)
     for row, name in enumerate(column.cells):
         rows[name or ""].append(row)

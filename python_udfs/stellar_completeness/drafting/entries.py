@@ -87,7 +87,7 @@ class Entry:
         return compare(self.document() | {"columns": columns, "key": []}, self.fit.rows, self.sample)
 
     def _settle(self, name: str) -> None:
-        """Of a column's rivals, keep the one that the compiler finds right most often, if that is often enough."""
+        """Of a column's rivals, keep the one that is right most often, if that is often enough."""
         if hasattr(self, "comparison") and not self.comparison.wrong_counts[name]:
             return
         first, *others = self.matches[name]

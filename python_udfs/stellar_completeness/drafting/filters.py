@@ -52,7 +52,7 @@ class Filter:
 
 
 def filter_of(fit: Fit, sample: Sample) -> Filter:
-    """Starts from every rule that the table obeys, and drops the least natural while the others do its work."""
+    """Starts from each rule that the table obeys, and drops the least natural while others do its work."""
     start = by_ledger(fit.rows, sample)
     everything = start.chain
     rules = [rule for rule in _Proposer(fit, start, sample).rules() if rule.left_out]
@@ -135,7 +135,7 @@ class _Proposer:
         return values
 
     def _beyond_the_sample(self, name: str) -> set[str] | None:
-        """The values that the rest of the table has. None if they are too many to be a list that it keeps to."""
+        """The values that the rest of the table has. None if they are too many to be a fixed list."""
         if not (match := self._matches.get(name)) or self._sample.is_partial:
             return set()
         if not (whole := self._sample.table.distinct(match.field, self._sample.place)):

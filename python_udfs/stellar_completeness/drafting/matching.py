@@ -98,7 +98,7 @@ class Fit:
         return round(self.matched_count * sum(match.field.share for match in self.matches), 3)
 
     def near_lost_rows(self, start: "Fit") -> list[list[int]]:
-        """For served rows that a column lost, the chain's rows that agree in all the columns that lost none."""
+        """For served rows that a column lost, the chain's rows that agree in each column that lost none."""
         if not (lost := start.served.keys() - self.served.keys()):
             return []
         fit = start.split(self.matches[0])
@@ -183,7 +183,7 @@ class Matcher:
 
 
 def _anchored(start: Fit, proposals: dict[Field, list[Match]]) -> tuple[Field | None, list[Fit]]:
-    """The first column is one that tells rows apart. It may lose many, since a table may hold foreign rows."""
+    """The first column tells rows apart. It may lose many, since a table may hold foreign rows."""
     is_of_ledgers = start.rows.source.name == "ledgers"
     telling = {
         served: own

@@ -1,4 +1,4 @@
-"""Reads the rows that a served table has in its newest few ledgers, through the readers that `verify` uses."""
+"""Reads the rows that a served table has in its newest ledgers, through the readers that `verify` uses."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ class ServedTable:
         return list(side_of(self.served, [self.name]).columns(self.name, ()) or ())
 
     def samples(self) -> Iterator[Sample]:
-        """One for each way in which its rows may name a ledger of the lake. With none, it raises the reason."""
+        """One for each way in which its rows may name a ledger of the lake. With none, it raises why."""
         head = self._head()
         if not (head and head[0].cells):
             raise UserError("It has no rows.")
@@ -82,7 +82,8 @@ class ServedTable:
                 yield sample
         if not is_sampled:
             names = " or ".join(dict.fromkeys(place.field.name for place in places[:3]))
-            outside = f"By {names}, none of its rows is in the lake's ledgers, {self.extent.first} to {self.extent.last}."
+            span = f"{self.extent.first} to {self.extent.last}"
+            outside = f"By {names}, none of its rows is in the lake's ledgers, {span}."
             raise mistakes[0] if mistakes else UserError(outside)
 
     def first_ledger(self, place: Place) -> int | None:

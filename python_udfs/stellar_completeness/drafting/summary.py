@@ -51,11 +51,13 @@ def summary(draft: Draft, settings: Mapping[str, Any], plugins: tuple[str, ...],
     for like in draft.built_in:
         if not like.sources:
             remarks.append(
-                f"The built-in layout {like.layout} has the columns of {_tables(like)}. A layout can extend it."
+                f"The built-in layout {like.layout} has the columns of {_tables(like)}. "
+                "A layout can extend it."
             )
             continue
         sources = (word for source in like.sources for word in ("--source", source))
-        ending = f"The built-in layout {like.layout} fits {_tables(like)}. To use it, run:\n\n{command(like.layout, *sources)}"
+        ending = f"The built-in layout {like.layout} fits {_tables(like)}. To use it, run:\n\n"
+        ending += command(like.layout, *sources)
         endings.insert(0 if draft.is_of_named_tables else len(endings), ending)
     return "\n\n".join(filter(None, (*paragraphs, "\n".join(remarks), *endings)))
 
@@ -63,7 +65,8 @@ def summary(draft: Draft, settings: Mapping[str, Any], plugins: tuple[str, ...],
 def _entry(entry: Entry) -> Iterator[str]:
     sample, counts, rows = entry.sample, entry.comparison, entry.fit.rows.decoded
     ledgers = set(sample.places.values())
-    yield f"{entry.name}: {rows.kind} rows of {entry.source}. {sample.place.field.name} gives {_PLACES[sample.place.key]}."
+    placed = f"{sample.place.field.name} gives {_PLACES[sample.place.key]}"
+    yield f"{entry.name}: {rows.kind} rows of {entry.source}. {placed}."
     yield (
         f"  {counts.served_count - counts.unknown_count:,} of {counts.served_count:,} sampled rows match, "
         f"in {len(ledgers)} ledger(s) from {min(ledgers)} to {max(ledgers)}."
@@ -79,25 +82,32 @@ def _entry(entry: Entry) -> Iterator[str]:
     )
     if counts.unknown_count or counts.lacking_count:
         yield (
-            f"  The table has {counts.unknown_count:,} row(s) that the chain does not, and lacks {counts.lacking_count:,}. "
-            "`verify` will report them."
+            f"  The table has {counts.unknown_count:,} row(s) that the chain does not, "
+            f"and lacks {counts.lacking_count:,}. `verify` will report them."
         )
     if counts.lacking_count > counts.served_count:
-        yield "  If the table leaves rows out on purpose, say which in `write_filter`. No simple rule was found."
+        yield "  If it leaves rows out on purpose, say which in `write_filter`. No simple rule was found."
     if uncompared := entry.uncompared:
         yield f"  NOT COMPARED: {', '.join(it.name for it in uncompared)}. A wrong value there will pass."
         yield from (f"    {it.name}: {reason}" for it in uncompared if (reason := _reason(entry, it)))
     if learned := [name for name in entry.columns if entry.matches[name][0].is_learned]:
-        yield f"  CONFIRM the rule for {', '.join(learned)}. It was read off the table, with any mistake that it always makes."
+        yield (
+            f"  CONFIRM the rule for {', '.join(learned)}. "
+            "It was read off the table, with any mistake that it always makes."
+        )
     if entry.contracts:
-        yield f"  CONFIRM the contracts: {_some(entry.contracts.values)}. One whose rows were all lost cannot show in the table."
+        yield (
+            f"  CONFIRM the contracts: {_some(entry.contracts.values)}. "
+            "One whose rows were all lost cannot show in the table."
+        )
     elif entry.source == RAW_EVENTS:
         yield "  The table is taken to hold the events of every contract."
     for rule in (rule for rule in entry.filter.rules if rule is not entry.contracts):
         yield f"  CONFIRM the filter {shorten(rule.sql)}. Rows that were all lost would look the same."
     if entry.filter.rules:
         kept_count = counts.served_count - counts.unknown_count + counts.lacking_count
-        yield f"  That leaves out {entry.filter.row_count - kept_count:,} of the chain's {entry.filter.row_count:,} such rows in the sample."
+        total = entry.filter.row_count
+        yield f"  That leaves out {total - kept_count:,} of the chain's {total:,} such rows in the sample."
 
 
 def _described(column: Mapping[str, Any]) -> str:
@@ -152,7 +162,7 @@ def _window(draft: Draft, settings: Mapping[str, Any]) -> tuple[list[object], li
         first = max(start, end - REMOTE_WINDOW + 1)
         first = first if extent.held([first]) else min((min(it.ledgers) for it in samples), default=end)
         remarks.append(
-            f"--from keeps the first download small. Rows lost before {first} will not show until you lower it."
+            f"--from keeps the first download small. Rows lost before {first} show only if you lower it."
         )
     if not settings.get("to_ledger") and last - end > REMOTE_WINDOW:
         window = ["--to", end]

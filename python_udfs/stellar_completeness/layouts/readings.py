@@ -88,9 +88,7 @@ class Reading:
 
     @cached_property
     def compiler(self) -> Compiler:
-        compiler = Compiler(self.side.dialect, self._column)
-        compiler.member = self._member  # type: ignore[method-assign]
-        return compiler
+        return Compiler(self.side.dialect, self._column, self._member)
 
     def value(self, text: str) -> Value:
         return self._column("", text) if self._is_name(text) else self.compiler.compile(text)

@@ -174,7 +174,7 @@ class Target:
         return next(twins, Column(expected=text))
 
     def _gate(self) -> tuple[str, str]:
-        """A contract's id as the served column has it: over the gate's `contract_id`, and over that column."""
+        """A contract's id as the served column has it: over our `contract_id`, and over that column."""
         text, reading = self.table.gated_by or "", self.reading
         with at(f"{self.where}.gated_by"):
             both = texts.Texts(self._twin(text), self.ours, reading.compiler, reading.sample(text))

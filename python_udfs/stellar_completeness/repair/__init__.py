@@ -1,1 +1,1 @@
-"""The right rows of the ledgers that differ, and a script that would put them in place. Nothing is applied."""
+"""The right rows of the ledgers that differ, and a script that puts them in place. Nothing is applied."""

@@ -8,8 +8,8 @@ from stellar_completeness.layouts.sql.dialects import DIALECTS
 # A value as a table holds it. Only SQLite, whose columns have no fixed type, gives and needs numbers.
 Cell = None | str | bytes | int | float | list[str | None]
 
-# Each gives a column's name, its type, and then as 0 or 1 whether it may be null, is filled in if left out, and
-# is computed. The last two values are of the table: its kind, and on SQLite the column's place in its row id.
+# Each gives a column's name, its type, and then as 0 or 1 whether it may be null, is filled in if left out,
+# and is computed. The last two values are of the table: its kind, and on SQLite the column's place in its row id.
 _CATALOGUES = {
     "sqlite": """
         select columns.name, columns.type, not "notnull" and not (pk and wr),
@@ -21,14 +21,16 @@ _CATALOGUES = {
         select column_name, data_type, is_nullable::int, (column_default is not null)::int, is_generated::int,
             case when table_oid in (select view_oid from duckdb_views()) then 'view' else 'table' end, 0
         from duckdb_columns()
-        where schema_name = {schema} and table_name = {table} and database_name not in ('memory', 'system', 'temp')
+        where schema_name = {schema} and table_name = {table}
+            and database_name not in ('memory', 'system', 'temp')
         order by column_index""",
     "postgres": """
         select attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), atttypmod),
             (not attnotnull and not typnotnull)::int as is_nullable,
             (atthasdef or attidentity <> '' or typdefault is not null)::int as has_default,
             (attgenerated <> '')::int as is_computed,
-            case relkind when 'r' then 'table' when 'p' then 'table' when 'f' then 'foreign table' else 'view' end
+            case relkind when 'r' then 'table' when 'p' then 'table'
+                when 'f' then 'foreign table' else 'view' end
                 as kind,
             0 as in_row_id
         from pg_attribute
@@ -41,7 +43,8 @@ _CATALOGUES = {
             toInt8(default_kind in ('MATERIALIZED', 'ALIAS')),
             if(match(engine, '^(Replacing)?MergeTree$'), 'table', concat(engine, ' table')), 0 as in_row_id
         from system.columns as columns
-        inner join system.tables as tables on columns.database = tables.database and columns.table = tables.name
+        inner join system.tables as tables
+            on columns.database = tables.database and columns.table = tables.name
         where columns.database = {schema} and columns.table = {table} order by position""",
 }
 _ROW_IDS = {

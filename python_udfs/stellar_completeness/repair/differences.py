@@ -65,13 +65,15 @@ class Differences:
         chosen = "list_select(string_split(replace(row_text, chr(30), ''), chr(31)), ?)"
         clashes = f"""
             select 1 from expected where part = ? and ledger_sequence in (select ledger_sequence from lacking)
-            group by ledger_sequence, hash({chosen}) having min(hash(row_text)) < max(hash(row_text)) limit 1"""
+            group by ledger_sequence, hash({chosen})
+            having min(hash(row_text)) < max(hash(row_text)) limit 1"""
         return not [*self.rows(clashes, part, [at + 1 for at in positions])]
 
     def _pages(self, part: str, is_timed: bool) -> Iterator[tuple[dict[int, int], int]]:
         """The ledger of each place that holds a wrong row, and how many rows those places hold."""
         listing = f"""
-            select sum(served_count + {PAGE_ROWS // PAGE_PLACES}) over (order by ledger_sequence) // {PAGE_ROWS},
+            select sum(served_count + {PAGE_ROWS // PAGE_PLACES}) over (order by ledger_sequence)
+                // {PAGE_ROWS},
                 ledger_sequence, seconds, served_count
             from ledgers where part = ? and has_surplus and reason is null order by ledger_sequence"""
         for _, group in groupby(self.rows(listing, part), lambda row: row[0]):

@@ -24,7 +24,7 @@ def file_of(table: str) -> str:
 
 
 def earlier_files(out: Path) -> list[Path]:
-    """What an earlier repair left there. Anything else is not ours to replace: it may be the served tables."""
+    """What an earlier repair left there. Anything else is not ours to replace: it may be served tables."""
     held = sorted(out.iterdir()) if out.exists() else []
     ours = set()
     if (out / LEDGERS).is_file():
@@ -43,7 +43,7 @@ def write_ledgers(folder: Path, rows: Iterable[Iterable[object]]) -> None:
 
 
 def write_right_rows(path: Path, shares: Mapping[str, Inverse], differences: Differences) -> int:
-    """Every right row of the ledgers that are repaired. A served file's other columns are there too, empty."""
+    """Every right row of the repaired ledgers. A served file's other columns are there too, empty."""
     table, count = next(iter(shares.values())).table, 0
     known = dict.fromkeys(name for share in shares.values() for name in (*share.writers, *_unstored(share)))
     names = [*dict.fromkeys([*(name for name in table.columns if name in known or not table.engine), *known])]

@@ -1,4 +1,4 @@
-"""Values and names as each engine reads them. A value never spans lines, and stays a value whatever it holds."""
+"""Values and names as each engine reads them. A value never spans lines, and always stays a value."""
 
 import re
 

@@ -17,9 +17,10 @@ from stellar_completeness.repair.spellings import Unwritable
 from stellar_completeness.repair.statements import HOW_TO_APPLY, OPENINGS, Listed, Statements
 
 ROWS_PER_STATEMENT = 500
-# Each wrong row in each way that it is stored, beside the right row that it becomes; then the other right rows.
+# Each wrong row in each stored form, beside the right row that it becomes; then the other right rows.
 _CHANGES = """
-    select wrong.*, stored.cells, lacking.ledger_sequence, lacking.row_text, closed_at, contract_id, copy_number
+    select wrong.*, stored.cells, lacking.ledger_sequence, lacking.row_text,
+        closed_at, contract_id, copy_number
     from wrong
     left join (select distinct * from stored) as stored using (ledger_sequence, row_text)
     left join pairs on wrong.row_id = wrong_id
@@ -45,7 +46,7 @@ class Tally:
 
 
 class Script:
-    """All rows are listed before any is changed, and all deletes come before any insert that they might block."""
+    """All rows are listed before any is changed, and deletes come before the inserts that they might block."""
 
     def __init__(self, body: TextIO, differences: Differences) -> None:
         self.engine: str | None = None
@@ -105,7 +106,7 @@ class Script:
             file.write(f"{corrections}{inserts}\n{drops}" + ("" if engine == "clickhouse" else "commit;\n"))
 
     def _identity(self, part: str, inverse: Inverse) -> list[str]:
-        """The fewest columns that tell right rows apart, since the indexer may spell the others in its own way."""
+        """The fewest columns that tell right rows apart, since the indexer may spell others its own way."""
         compared, stored_in, reads = inverse.compared, inverse.stored_in, inverse.served.reads
         choices: Iterator[list[int]] = (
             [at for at in stored_in if is_chosen(compared[at])]

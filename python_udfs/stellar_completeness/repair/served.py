@@ -98,7 +98,7 @@ class ServedRows:
     def stored_rows(
         self, places: Sequence[int] | None, limit: int
     ) -> Iterator[tuple[int, str, list[str | None]]]:
-        """The place, text and tagged cells of each row in these ledgers or seconds, or of rows with no place."""
+        """The place, text and tagged cells of each row in these ledgers or seconds, or of unplaced rows."""
         scale, dialect = self.compiled["place_scale"], self.side.dialect
         place = "row_place" if scale == 1 else dialect.form("div", "row_place", scale)
         condition = "row_place is null"
@@ -144,7 +144,7 @@ def cells_of(tagged: Sequence[str | None]) -> list[Cell]:
 
 
 def bind_again(results: Results, targets: list[Row]) -> dict[str, ServedRows]:
-    """By part. All of the run's targets are bound, since together they decide how a file's columns are read."""
+    """By part. All the run's targets are bound, since they decide how a file's columns are read."""
     settings, store = results.settings, results.store
     layout, catalogue = read_layout(settings["layout"]), load_catalogue(current_plugins())
     dialect = DIALECTS[store.profile()["type"]]

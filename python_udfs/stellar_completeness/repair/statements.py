@@ -146,7 +146,7 @@ where found.turn = 1 and {" and ".join(f"served.{name} = found.{alias}" for alia
 """
 
     def _on_clickhouse(self, listed: Listed, names: list[str], matches: str, found: str) -> str:
-        """No key can be updated. A corrected copy goes in before the wrong row goes, so a failure loses nothing."""
+        """No key can be updated. A right copy goes in first, so a failure loses nothing."""
         whole, relation = self._text("", self.columns), self.table.relation
 
         def delete(value: str, select: str) -> str:

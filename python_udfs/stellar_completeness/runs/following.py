@@ -14,7 +14,7 @@ from stellar_completeness.runs.runner import Verdict, verify
 
 # A ledger closes about every five seconds. The pause lets other commands have the work folder.
 PERIOD_SECONDS, SHORTEST_PAUSE_SECONDS = 5, 0.5
-# A run can be killed at any point and lose nothing, so one signal does not wait for a long one, nor two for any.
+# A killed run loses nothing, so one signal does not wait for a long one, nor two for any.
 GRACE_SECONDS = 15
 # The next run tries again anyway.
 RETRIES = 2

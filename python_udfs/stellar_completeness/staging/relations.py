@@ -56,7 +56,7 @@ RELATIONS = {
     # Every event of a successful transaction's operations, of any type. `origin` is `call` if a call's hash
     # covers the event, `classic` if none does, and `fee` for a transaction's own events, failed ones' too.
     # A fee event has no `op_index`. It has a `stage` (0 before all transactions, 1 after its own, 2 after
-    # all), and its `event_index` counts that stage's events: in the ledger, or for stage 1 in the transaction.
+    # all), and its `event_index` counts that stage's events: in the ledger, or at stage 1 the transaction.
     "events": pa.schema(
         {
             **_TRANSACTION,
@@ -83,7 +83,7 @@ RELATIONS = {
     ),
     # Per ledger and lake table that was read: the rows that the census `counted`, and those `held`. Both are
     # null for a table with no census. `is_conflicting`: some row has two versions, and neither is the latest.
-    # `is_absent` marks what the lake was made without: `classic_events`, `classic_transactions`, `fee_events`.
+    # `is_absent` marks what the lake lacks: `classic_events`, `classic_transactions`, `fee_events`.
     "census": pa.schema(
         {
             "ledger_sequence": _INTEGER,

@@ -49,7 +49,7 @@ MEMO, AMOUNT = (
 
 @dataclass
 class Table:
-    """`columns` end with one that is not compared, `remark`. `damaged` are those in which a value may go wrong."""
+    """`columns` end with one that is not compared, `remark`. A value may go wrong in those `damaged`."""
 
     columns: str
     layout: dict

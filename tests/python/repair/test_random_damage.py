@@ -1,4 +1,4 @@
-"""Random damage, `repair` and its script give `complete`. STELLAR_COMPLETENESS_REPAIR_SEEDS=N tries N seeds."""
+"""Random damage and the repair script give `complete`. STELLAR_COMPLETENESS_REPAIR_SEEDS=N tries N seeds."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def spoiled(name, value, rng):
 
 
 class Damage:
-    """Of one table: the rows that are `served`, those `written` before the script runs, and the `right` ones."""
+    """Of one table: the rows `served`, those `written` before the script runs, and the `right` ones."""
 
     def __init__(self, table, rows, rng):
         self.table, self.rows, self.rng = table, rows, rng

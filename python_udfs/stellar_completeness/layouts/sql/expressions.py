@@ -37,12 +37,14 @@ _TYPES = exp.DataType.Type
 _64_BITS = {_TYPES.TINYINT, _TYPES.SMALLINT, _TYPES.INT, _TYPES.BIGINT}
 # Given a table, or '', and a name: the column.
 Columns = Callable[[str, str], Value]
+# Given a JSON column and a path: the SQL of that part, if the column has been parsed already.
+Members = Callable[[exp.Expr, list[Any]], str | None]
 
 
 class Compiler(Arithmetic):
-    def __init__(self, dialect: Dialect, columns: Columns) -> None:
+    def __init__(self, dialect: Dialect, columns: Columns, members: Members = lambda *_: None) -> None:
         super().__init__(dialect)
-        self._columns = columns
+        self._columns, self._members = columns, members
 
     def compile(self, text: str) -> Value:
         return self.value(parse(text))
@@ -328,7 +330,7 @@ class Compiler(Arithmetic):
             value = self._scval(node)
             value = replace(value, path=(*value.path, *steps))
             return self.text(value) if as_text else value
-        if as_text and value.kind in ("text", "json") and (member := self.member(node, steps)):
+        if as_text and value.kind in ("text", "json") and (member := self._members(node, steps)):
             return Value(member, "text")
         if self.dialect.name == "duckdb":
             keys = (f"[{step}]" if isinstance(step, int) else f".{json.dumps(step)}" for step in steps)
@@ -341,10 +343,6 @@ class Compiler(Arithmetic):
             )
         member = self.form("json_text" if as_text else "json_member", self.json(value), path)
         return Value(member, "text") if as_text else Value(member, "json", type="jsonb")
-
-    def member(self, node: exp.Expr, steps: list[Any]) -> str | None:
-        """The SQL of a part of a JSON column that has been parsed already, if there is such."""
-        return None
 
     def json(self, value: Value) -> Value:
         if value.kind == "array":

@@ -156,7 +156,8 @@ class Texts:
         form, text = self.theirs.form, self.theirs.dialect.text
         if served.kind == "array":
             item = f"replace({form('text', 'item')}, ',', {text(COMMA)})"
-            spelled = f"case when item is null then {text(2 * EMPTY)} when {item} = '' then {text(EMPTY)} else {item} end"
+            marks = f"when item is null then {text(2 * EMPTY)} when {item} = '' then {text(EMPTY)}"
+            spelled = f"case {marks} else {item} end"
             joined = form("joined", served, spelled)
             return self.ours.text(expected).sql, joined
         whole = self._served_text(served)
@@ -170,7 +171,7 @@ class Texts:
 
 
 def row_text(compiler: Compiler, columns: list[tuple[str, str, bool]]) -> str:
-    """The named texts of a row as one: its key, then the rest. Each is a name, a type and whether it is key."""
+    """The named texts of a row as one: its key, then the rest. Each has a name, a type and a key flag."""
     ends = {code: compiler.form("character", code) for code in (ESCAPE, END_OF_VALUE, END_OF_KEY)}
     lines = []
     for is_key in (True, False):
