@@ -101,7 +101,7 @@ def _sep51(value: Value) -> Any:
     elif isinstance(content, bytes):
         from stellar_sdk.xdr import SCVal
 
-        return SCVal.from_xdr_bytes(content).to_json_dict()
+        return SCVal.from_xdr_bytes(content).to_json_dict()  # type: ignore[no-untyped-call]
     elif kind in INTEGER_LAYOUTS and kind not in (ValueType.U32, ValueType.I32):
         content = str(content)
     return {type_name(kind): content}

@@ -73,12 +73,12 @@ def spellings_of(served: Field, addresses: Container[str], can_compare_json: boo
         as_strkey = partial(_strkey, is_versioned=encoding != "key", addresses=addresses)
         yield Spelling(["address", "text", PART], as_strkey, {"type": "address", "encoding": encoding})
     yield Spelling(["array"], _elements)
-    if served.storage == "json" or any(cell[0] in '[{"' for cell in filled):
-        # Where JSON cannot be compared, its text can, if that has no spaces of its own.
-        if can_compare_json or not any(re.search(r'[\]}"][,:]\s', cell) for cell in filled):
-            yield Spelling(
-                ["json"], lambda cell: unquoted_json(cell) or "", {} if can_compare_json else {"type": "text"}
-            )
+    is_json = served.storage == "json" or any(cell[0] in '[{"' for cell in filled)
+    # Where JSON cannot be compared, its text can, if that has no spaces of its own.
+    if is_json and (can_compare_json or not any(re.search(r'[\]}"][,:]\s', cell) for cell in filled)):
+        yield Spelling(
+            ["json"], lambda cell: unquoted_json(cell) or "", {} if can_compare_json else {"type": "text"}
+        )
 
 
 def whole_number(cell: str, decimals: int = 0, is_rounded: bool = False) -> str | None:

@@ -20,7 +20,7 @@ _LOG_COLUMNS: Columns = {
 
 
 def table_names(layout: Layout) -> list[str]:
-    single = (layout.cursor and layout.cursor.table, layout.ingest_log)
+    single = (layout.cursor.table if layout.cursor else None, layout.ingest_log)
     return [*layout.registries, *filter(None, single), *(feeds.table for feeds in layout.feeds.values())]
 
 

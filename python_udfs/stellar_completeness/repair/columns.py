@@ -9,7 +9,7 @@ from stellar_completeness.layouts.sql.dialects import DIALECTS
 Cell = None | str | bytes | int | float | list[str | None]
 
 # Each gives a column's name, its type, and then as 0 or 1 whether it may be null, is filled in if left out,
-# and is computed. The last two values are of the table: its kind, and on SQLite the column's place in its row id.
+# and is computed. Last come the table's kind, and on SQLite the column's place in the row id.
 _CATALOGUES = {
     "sqlite": """
         select columns.name, columns.type, not "notnull" and not (pk and wr),

@@ -46,7 +46,7 @@ class Tally:
 
 
 class Script:
-    """All rows are listed before any is changed, and deletes come before the inserts that they might block."""
+    """All rows are listed before any is changed, and deletes come before inserts that they might block."""
 
     def __init__(self, body: TextIO, differences: Differences) -> None:
         self.engine: str | None = None

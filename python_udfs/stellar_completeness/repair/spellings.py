@@ -55,7 +55,7 @@ class Spelling:
         """What most cells are. Only SQLite and ClickHouse leave a choice."""
         declared = int if self.engine == "sqlite" and "int" in self.column.type else str
         is_bytes = self.storage == "bytes" or self.column.type == "blob"
-        return self._commonest(type, bytes if is_bytes else declared)
+        return self._commonest(lambda cell: type(cell), bytes if is_bytes else declared)
 
     def _commonest(self, style_of: Callable[[Any], Style | None], default: Style) -> Style:
         styles = Counter(style for style in map(style_of, self.samples) if style is not None)
@@ -126,7 +126,8 @@ class Spelling:
             return next((style for style in styles if str(cell) in style), None)
 
         is_number = self.storage in ("integer", "decimal") or self._held_as is int
-        return ("0", "1") if is_number else self._commonest(style_of, ("false", "true"))
+        words: tuple[str, ...] = ("false", "true")
+        return ("0", "1") if is_number else self._commonest(style_of, words)
 
     def _hash(self, text: str) -> Cell:
         if self._size == 64 and self._held_as is bytes:

@@ -83,10 +83,10 @@ class Postgres:
         return self.server.execute(f"set search_path = {self.schema}", statement, database="served")
 
     def insert(self, table, rows):
-        with self.server.connect("served") as connection:
-            with connection.cursor().copy(f"copy {self.schema}.{table} from stdin") as copy:
-                for row in rows:
-                    copy.write_row([*row.values()])
+        statement = f"copy {self.schema}.{table} from stdin"
+        with self.server.connect("served") as connection, connection.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row([*row.values()])
 
     def apply(self, script):
         apply_on_postgres(self.server, "served", script)

@@ -134,7 +134,7 @@ _OF_ESCAPES: dict[str, Callable[[str], str]] = {
     ),
     "without_nul": lambda text: text.replace(NUL, ""),
 }
-_CONVERSIONS: dict[str, Callable[[str], str]] = {
+_CONVERSIONS: dict[str, Callable[[str], str | None]] = {
     "text_as_hex": lambda text: raw_bytes(text).hex(),
     "hex_as_base64": _hex_as_base64,
     "key": lambda text: _strkey_bytes(text)[1:].hex(),
