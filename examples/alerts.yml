@@ -43,7 +43,6 @@ groups:
         annotations:
           summary: "The off-chain feed {{ $labels.feed }} ({{ $labels.domain }}) is stale or silent."
 
-      # An hourly check may have to wait for a two-hour `verify`.
       - alert: StellarFeedsNotChecked
         expr: time() - min(stellar_completeness_feed_check_timestamp_seconds) > 4 * 3600
         labels: {severity: warning}

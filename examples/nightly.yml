@@ -1,4 +1,4 @@
-# A GitHub Actions workflow that loads the last day of ledgers and checks an indexer's Postgres against them.
+# A GitHub Actions workflow that checks the last day of an indexer's Postgres against the public ledgers.
 # Set the variables VERIFIER (this project's Git URL) and SERVED (a postgresql:// URL), and the secret PGPASSWORD.
 name: Completeness
 
@@ -17,23 +17,17 @@ jobs:
       VERIFIER: ${{ vars.VERIFIER }}
       SERVED: ${{ vars.SERVED }}
       LEDGERS: s3://aws-public-blockchain/v1.1/stellar/ledgers/pubnet
-      # 26 hours of 5-second ledgers, and the margin, so that a late start leaves no ledger unchecked.
-      LEDGER_COUNT: 19000
-      # The newest ledgers are left for the next night, since the indexer may not have written them yet.
-      MARGIN: 100
+      # More than a day, so that neither a late start nor the ledgers left to settle go unchecked.
+      WINDOW: 27h
     steps:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: pip install "stellar-completeness[postgres] @ git+$VERIFIER"
-      - name: Load and verify
+      - name: Verify
         env:
           PGPASSWORD: ${{ secrets.PGPASSWORD }}
-        run: |
-          stellar-completeness load "$LEDGERS" --lake lake --last "$LEDGER_COUNT"
-          loaded() { python -c "import json; print(json.load(open('lake/lake.json'))['loaded_$1'])"; }
-          stellar-completeness verify --lake lake --served "$SERVED" \
-            --from "$(loaded from)" --to "$(($(loaded to) - MARGIN))"
+        run: stellar-completeness verify --lake "$LEDGERS" --served "$SERVED" --since "$WINDOW"
       - name: Write the report
         if: ${{ !cancelled() }}
         env:

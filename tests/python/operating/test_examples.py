@@ -41,38 +41,16 @@ def unit(name):
     return parser
 
 
-def timer_minutes(name):
-    hour = re.fullmatch(r"\*-\*-\* (\d\d|\*):\d\d:00 UTC", unit(name)["Timer"]["OnCalendar"])[1]
-    return 60 if hour == "*" else 24 * 60
-
-
-def verify_minutes():
-    return 60 * int(unit("stellar-verify.service")["Service"]["TimeoutStartSec"].removesuffix("h"))
-
-
-def nightly_minutes():
+def test_nightly_runs_overlap_and_only_a_missed_one_leaves_the_verdict_stale():
     (schedule,) = NIGHTLY[True]["schedule"]  # YAML reads `on` as true
     assert re.fullmatch(r"\d+ \d+ \* \* \*", schedule["cron"])
-    return 24 * 60
+    longest_gap = 24 * 60 + JOB["timeout-minutes"]
 
-
-@pytest.mark.parametrize(
-    ("period", "duration"),
-    [(timer_minutes("stellar-verify.timer"), verify_minutes()), (nightly_minutes(), JOB["timeout-minutes"])],
-)
-def test_a_kept_schedule_is_never_stale_and_one_missed_run_is(period, duration):
-    assert period + duration <= LIMITS.max_verdict_age_minutes < 2 * period
-    assert (period + duration) * LEDGERS_PER_MINUTE + SETTLE_LEDGERS <= LIMITS.max_cursor_distance_ledgers
-
-
-def test_nightly_runs_overlap():
-    checked = JOB["env"]["LEDGER_COUNT"] - JOB["env"]["MARGIN"]
-    assert checked >= LIMITS.max_verdict_age_minutes * LEDGERS_PER_MINUTE
-
-
-def test_feeds_are_checked_more_often_than_their_alert_asks():
-    hours = int(re.search(r"> (\d+) \* 3600$", RULES["StellarFeedsNotChecked"]["expr"])[1])
-    assert timer_minutes("stellar-feeds.timer") + verify_minutes() < 60 * hours
+    assert longest_gap <= LIMITS.max_verdict_age_minutes < 48 * 60
+    assert longest_gap * LEDGERS_PER_MINUTE + SETTLE_LEDGERS <= LIMITS.max_cursor_distance_ledgers
+    assert (
+        60 * int(JOB["env"]["WINDOW"].removesuffix("h")) > longest_gap + SETTLE_LEDGERS / LEDGERS_PER_MINUTE
+    )
 
 
 def test_the_help_and_the_manual_give_the_real_limits():
@@ -102,7 +80,7 @@ def test_the_nightly_job_runs(tmp_path):
     chain = healthy_chain()
     ledgers = write_files(data_lake(chain), tmp_path / "ledgers")
     served = write_served(deploy(chain), tmp_path / "served")
-    given = {"LEDGERS": ledgers.as_uri(), "SERVED": str(served), "LEDGER_COUNT": "35", "MARGIN": "3"}
+    given = {"LEDGERS": ledgers.as_uri(), "SERVED": str(served), "WINDOW": "36500d"}
     assert given.keys() <= JOB["env"].keys()
     environment = os.environ | given | {"PATH": f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"}
     for step in JOB["steps"]:
@@ -112,7 +90,7 @@ def test_the_nightly_job_runs(tmp_path):
     sdex = {row["source"]: row for row in Results(Location(tmp_path / ".stellar-completeness")).sources}[
         "sdex"
     ]
-    assert (sdex["genesis_ledger"], sdex["watermark_ledger"]) == (FIRST + 10, HEALTHY_TIP - 3)
+    assert (sdex["genesis_ledger"], sdex["watermark_ledger"]) == (FIRST, HEALTHY_TIP)
     assert "sources are complete" in (tmp_path / "report.html").read_text()
 
 

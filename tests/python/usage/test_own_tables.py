@@ -13,7 +13,7 @@ from fixtures.operations import Event, Payment, emit
 from fixtures.values import address, contract, i128, string, struct, symbol, u32
 from usage.running import DEMO, FIXTURES, code_blocks, read_csv, verify_json, write_csv
 
-FILLS_LAYOUT, EVENTS_LAYOUT = code_blocks("docs/layouts.md", "yaml")
+FILLS_LAYOUT, EVENTS_LAYOUT = code_blocks("docs/own-table.md", "yaml")
 AWKWARD = 'it\'s "{{ 1 / 0 }}" $postgres$ \\ [x] --'
 
 

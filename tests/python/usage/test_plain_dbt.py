@@ -45,7 +45,7 @@ def later(project, tmp_path_factory):
 
 def test_the_damaged_fixtures_print_what_the_readme_shows(project):
     printed = (project / "printed.txt").read_text().splitlines()
-    (shown,) = (block for block in code_blocks("README.md", "text") if "missing_row" in block)
+    (shown,) = code_blocks("README.md", "text")
 
     assert [line for line in shown.splitlines() if line not in printed] == []
 
