@@ -21,7 +21,7 @@ changed_rows as (
     select part
     from (
         select part, row_count, digest, 0 as kept_count, 0 as kept_digest from (
-            {{ served_digests(served_readings(source('served', 'tables'))) }}
+            {{ served_digests(served_readings(source('served', 'tables')), has_witnesses=false) }}
         ) as digests
         union all
         select part, 0, 0, served_count, served_digest from {{ totals }}
@@ -34,7 +34,7 @@ changed_unplaced as (
     select part
     from (
         select part, unplaceable_count from (
-            {{ served_extents(source('served', 'tables'), source('served', 'cursor'), source('served', 'ingest_log')) }}
+            {{ served_extents(surveyed_readings(source('served', 'tables'), source('served', 'cursor'), source('served', 'ingest_log'))) }}
         ) as extents
         union all
         select part, -unplaceable_count from {{ witnesses }} where witness = 'served'

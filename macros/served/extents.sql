@@ -12,13 +12,41 @@
     ) as parts
 {%- endmacro %}
 
-{# How far each served table, the cursor and the ingest log reach. A time is no ledger, so it is no witness. #}
-{% macro served_extents(tables, cursor, ingest_log) -%}
-{%- call(reading) ask_served(
-    served_readings(tables) + served_readings(cursor) + served_readings(ingest_log),
-    {'first_ledger': 'bigint', 'last_ledger': 'bigint', 'unplaceable_count': 'bigint'},
-) %}
-{%- if reading.places_sql %}
+{% macro surveyed_readings(tables, cursor, ingest_log) %}
+    {% set sliced = plan().controls.get('whole_tables', []) | selectattr('slices') | selectattr('is_counted') | list %}
+    {{ return(served_readings(tables) + served_readings(cursor) + served_readings(ingest_log) + sliced) }}
+{% endmacro %}
+
+{# How far each served table, the cursor and the ingest log reach. A time is no ledger, so it is no witness.
+   Each slice of a partitioned table is read whole, so a row is found even if its time belies its ledger. #}
+{% macro served_extents(readings) -%}
+{%- call(reading) ask_served(readings, {
+    'first_ledger': 'bigint', 'last_ledger': 'bigint', 'unplaceable_count': 'bigint',
+    'slice': 'text', 'first_place': 'bigint', 'last_place': 'bigint',
+}, has_witnesses=false) %}
+{%- set unsliced = "'' as slice, 0 as first_place, 0 as last_place" %}
+{%- if reading.slices %}
+select
+    null as first_ledger,
+    {%- if reading.places_sql and reading.placed_by != 'closed_at' %}
+    case when highest is not null then least(highest, 2147483646) end as last_ledger,
+    {%- else %}
+    null as last_ledger,
+    {%- endif %}
+    unplaceable_count,
+    $6 as slice,
+    least(greatest(lowest, 0), 1000000000000000000) as first_place,
+    least(greatest(highest, 0), 1000000000000000000) as last_place
+from (
+    select
+        {{ served_place(reading, 'min(row_place)') }} as lowest,
+        {{ served_place(reading, 'max(row_place)') }} as highest,
+        count(*) filter (where row_place is null or row_place < {{ reading.place_scale }}) as unplaceable_count
+    from (
+        {{ (reading.places_sql or reading.sql) | indent(8) }}
+    ) as places
+) as extent
+{%- elif reading.places_sql %}
 select
     cast(null as bigint) as first_ledger,
     {%- if reading.placed_by == 'closed_at' %}
@@ -32,13 +60,14 @@ select
         having max(row_place) is not null
     ) as last_ledger,
     {%- endif %}
-    count(*) as unplaceable_count
+    count(*) as unplaceable_count,
+    {{ unsliced }}
 from (
     {{ reading.places_sql | indent(4) }}
 ) as places
 where row_place is null or row_place < {{ reading.place_scale }}
 {%- else %}
-select min(ledger_sequence) as first_ledger, max(ledger_sequence) as last_ledger, 0 as unplaceable_count
+select min(ledger_sequence) as first_ledger, max(ledger_sequence) as last_ledger, 0 as unplaceable_count, {{ unsliced }}
 from (
     {{ reading.sql | indent(4) }}
 ) as controls

@@ -1,8 +1,9 @@
 {# Reads the served side, wherever it is. The caller's block gives the select of each of `readings`, and each row of
    a CTE `requests` runs the select of its `part`. The result is that `part`, and `columns`.
 
-   Tables in this database are read in place. Anywhere else the select is sent, with the request as parameters. #}
-{% macro ask_served(readings, columns, side=none) -%}
+   Tables in this database are read in place. Anywhere else the select is sent, with the request as parameters. A
+   partitioned table gets it once for each slice in which this run's witnesses saw a row of those places. #}
+{% macro ask_served(readings, columns, side=none, has_witnesses=true) -%}
 {%- set side = side or plan().served -%}
 {%- if not readings -%}
     {{ no_rows(dict({'part': 'text'}, **columns)) }}
@@ -19,6 +20,7 @@
             requests.*,
             statements.file_tables as file_tables,
             statements.statement as statement,
+            statements.slice as slice,
             {{ text_literal(side.place) }} as served_place
         from requests
         inner join (
@@ -28,15 +30,26 @@
             select
                 '{{ reading.part }}' as asked_part,
                 {{ reading.file_tables }} as file_tables,
+                {{ slices_of(reading) }} as slice,
                 $served$
 {{ statement }}
 $served$ as statement
             {{- '\n            union all' if not loop.last }}
             {%- endfor %}
         ) as statements on requests.part = statements.asked_part
+        {%- if has_witnesses and not plan().look_at and readings | selectattr('slices') | list %}
+        left join (
+            select part as seen_part, slice as seen_slice, first_place as first_seen, last_place as last_seen
+            from {{ beside('int_completeness__witnesses') }}
+            where slice <> ''
+        ) as seen on requests.part = seen_part and statements.slice = seen_slice
+        where coalesce(
+            first_seen <= cast(nullif(last_place, '') as bigint) and last_seen >= cast(nullif(first_place, '') as bigint), true
+        )
+        {%- endif %}
     ) as sent
     {%- endset %}
-    {{ udf_rows('query_served', sent, ['part'], ['served_place', 'file_tables', 'statement'] + request_columns(), ['cells']) }}
+    {{ udf_rows('query_served', sent, ['part'], ['served_place', 'file_tables', 'statement'] + request_columns() + ['slice'], ['cells']) }}
     ) as answers
 {%- else -%}
     {%- for reading in readings %}
@@ -52,6 +65,12 @@ $served$ as statement
     {{- '\n    union all' if not loop.last }}
     {%- endfor %}
 {%- endif -%}
+{%- endmacro %}
+
+{% macro slices_of(reading) -%}
+    {%- set lines %}{% for line in reading.slices | batch(4) %}
+                    || '{{ line | join(',') }}{{ ',' if not loop.last }}'{% endfor %}{% endset -%}
+    {{ form('each_listed', "''" ~ lines) if reading.slices else "''" }}
 {%- endmacro %}
 
 {% macro request_columns() %}

@@ -17,7 +17,7 @@ with requests as (
 ),
 
 served_totals as (
-    {% call(target) ask_served(trades, totals) %}
+    {% call(target) ask_served(trades, totals, has_witnesses=false) %}
 select
     {{ served_place(target) }} as ledger_sequence,
     count(*) as trade_count,

@@ -17,7 +17,7 @@ differences as (
     inner join {{ ref('int_completeness__targets') }} as targets on digests.part = targets.part
     where not (digests.expected_count = digests.served_count and digests.expected_digest = digests.served_digest)
     union all
-    select source, null, part, ledger_sequence, row_count, digest, 0, 0, 0, 0, null
+    select source, null, part, ledger_sequence, row_count, digest, 0, 0, 0, 0, 0, null
     from ({{ current_digests() }}) as problems
     where part = concat(source, '/')
 ),

@@ -169,7 +169,9 @@ select
         served='cast(witnesses.unplaceable_count as text)',
         detail="concat('Rows of ', targets.served_table, ' name no ledger, so they could belong to any.')",
     ) }}
-from {{ ref('int_completeness__witnesses') }} as witnesses
+from (
+    select part, sum(unplaceable_count) as unplaceable_count from {{ ref('int_completeness__witnesses') }} group by part
+) as witnesses
 inner join {{ ref('int_completeness__targets') }} as targets on witnesses.part = targets.part
 where witnesses.unplaceable_count > 0
 union all

@@ -5,7 +5,7 @@
     'requests': 'int_completeness__served_requests',
     'columns': {
         'part': 'text', 'ledger_sequence': 'bigint', 'expected_count': 'bigint', 'expected_digest': 'bigint', 'claimed_count': 'bigint',
-        'fingerprint': 'bigint', 'served_count': 'bigint', 'served_digest': 'bigint', 'seconds': 'text',
+        'fingerprint': 'bigint', 'served_count': 'bigint', 'served_digest': 'bigint', 'served_check': 'bigint', 'seconds': 'text',
     },
 }) }}
 
@@ -22,7 +22,7 @@ requests as (
 ),
 
 digested as (
-    {{ served_digests(served_readings(source('served', 'tables'))) }}
+    {{ (digests_of_what_changed if plan().served.has_checks else served_digests)(served_readings(source('served', 'tables'))) }}
 ),
 
 {% if plan().targets | selectattr('placed_by', 'eq', 'closed_at') | list or not execute -%}
@@ -43,17 +43,18 @@ placed as (
         end as ledger_sequence,
         cast(place as text) as seconds,
         row_count,
-        digest
+        digest,
+        row_check
     from (
         select
             mixed.*,
             min(ledger_sequence) over (order by place desc, part <> '' asc rows unbounded preceding) as closed_ledger
         from (
-            select part, place, row_count, digest, cast(null as bigint) as ledger_sequence from digested
+            select part, place, row_count, digest, row_check, cast(null as bigint) as ledger_sequence from digested
             union all
-            select '', closed_second, null, null, ledger_sequence from closings
+            select '', closed_second, null, null, null, ledger_sequence from closings
             union all
-            select '', closed_second - 1, null, null, ledger_sequence - 1 from closings
+            select '', closed_second - 1, null, null, null, ledger_sequence - 1 from closings
             where not is_linked_below and ledger_sequence - 1 not in (select held.ledger_sequence from closings as held)
         ) as mixed
     ) as dated
@@ -61,7 +62,7 @@ placed as (
 ),
 {%- else -%}
 placed as (
-    select part, place as ledger_sequence, cast(null as text) as seconds, row_count, digest from digested
+    select part, place as ledger_sequence, cast(null as text) as seconds, row_count, digest, row_check from digested
 ),
 {%- endif %}
 
@@ -75,6 +76,7 @@ both_sides as (
         expected.fingerprint as fingerprint,
         cast(0 as bigint) as served_count,
         cast(0 as bigint) as served_digest,
+        cast(0 as bigint) as served_check,
         cast(null as text) as seconds
     from {{ after_staging('expected_digests') }} as expected
     inner join bounds on expected.part = bounds.part
@@ -83,7 +85,7 @@ both_sides as (
         and expected.span_first between bounds.first_ledger and bounds.last_ledger
         and expected.span_first between (select min(first_ledger) from bounds) and (select max(last_ledger) from bounds)
     union all
-    select part, ledger_sequence, 0, 0, 0, 0, row_count, digest, seconds from placed
+    select part, ledger_sequence, 0, 0, 0, 0, row_count, digest, row_check, seconds from placed
 )
 
 select
@@ -95,6 +97,7 @@ select
     max(fingerprint) as fingerprint,
     cast(sum(served_count) as bigint) as served_count,
     {{ form('digest', 'served_digest') }} as served_digest,
+    {{ form('digest', 'served_check') }} as served_check,
     {{ form('joined_text', 'seconds', ',') }} as seconds
 from both_sides
 group by part, ledger_sequence

@@ -1,16 +1,17 @@
 -- One row per witness of how far the chain has come. No witness proves anything: each can only raise the tip,
 -- and so widen what must be proved. Served rows that name no ledger are counted here too.
+-- A partitioned table has a row for each slice, with the places that its rows lie between.
 
 {{ config(pre_hook="{{ stellar_completeness.drop_inner_views() }}") }}
 {%- do after_plan() %}
+{%- set readings = surveyed_readings(source('served', 'tables'), source('served', 'cursor'), source('served', 'ingest_log')) %}
 
 with requests as (
-    {{ plain_requests(served_readings(source('served', 'tables'))
-        + served_readings(source('served', 'cursor')) + served_readings(source('served', 'ingest_log'))) }}
+    {{ plain_requests(readings) }}
 ),
 
 of_served as (
-    {{ served_extents(source('served', 'tables'), source('served', 'cursor'), source('served', 'ingest_log')) }}
+    {{ served_extents(readings) }}
 ),
 
 of_lake as (
@@ -24,7 +25,10 @@ select
     first_ledger,
     last_ledger,
     cast(null as bigint) as closed_at,
-    unplaceable_count
+    unplaceable_count,
+    slice,
+    first_place,
+    last_place
 from of_served
 union all
 select
@@ -34,5 +38,8 @@ select
     first_ledger,
     last_ledger,
     closed_at,
-    cast(0 as bigint) as unplaceable_count
+    cast(0 as bigint) as unplaceable_count,
+    '' as slice,
+    cast(0 as bigint) as first_place,
+    cast(0 as bigint) as last_place
 from of_lake

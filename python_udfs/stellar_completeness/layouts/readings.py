@@ -149,6 +149,10 @@ class Reading:
         )
 
     @property
+    def read_cells(self) -> list[Value]:
+        return [self._column(*column) for column in sorted(self._read)]
+
+    @property
     def unread_columns(self) -> list[str]:
         return [name for name in self._columns[MAIN] or () if (MAIN, name) not in self._read]
 

@@ -5,6 +5,7 @@ rows that the chain implies, and the rows that are served.
 """
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -16,6 +17,7 @@ from stellar_completeness.layouts.sql import texts
 from stellar_completeness.layouts.sql.dialects import wrapped
 from stellar_completeness.layouts.sql.expressions import Compiler
 from stellar_completeness.layouts.sql.values import Value
+from stellar_completeness.served.checks import row_check
 from stellar_completeness.served.sides import ServedSide
 
 PLACES = {"tx_hash": "text", "op_index": "integer", "event_index": "integer", "contract_id": "text"}
@@ -108,12 +110,19 @@ class Target:
         source_column = reading.expressions["source_columns"][0]
         with at(f"{self.where}.source_columns"):
             row_source = theirs.text(reading.value(source_column or "null")).sql
+        sliced = reading.side.sliced.get(reading.side.open(reading.table).relation)
+        select = partial(reading.select, relation=sliced.relation if sliced else "")
         row_texts = [
             texts.row_text(
                 side, [(side.dialect.name_of(aliases[it.name]), it.type, it.is_key) for it in compared]
             )
             for side in (self.ours, theirs)
         ]
+        placed = place | {"row_gated_by": gated_by}
+        selected = placed | self._served_place(served) | named
+        checked, check = {"check_sql": placed, "checked_sql": selected}, {}
+        if reading.side.has_checks:
+            check["row_check"] = row_check(reading.read_cells, _digest(named, row_texts[1], reading.read_cells))
         return {
             "source": self.rows.source,
             "entry": self.entry,
@@ -124,12 +133,12 @@ class Target:
             "part_key": _digest(expected_sql, row_texts[0], self.rows.kind, self.rows.fields()),
             "expected_sql": expected_sql,
             "expected_text": _listed(row_texts[0]),
-            "served_sql": reading.select(
-                place | {"row_gated_by": gated_by} | self._served_place(served) | named, "filter"
-            ),
+            "served_sql": select(selected, "filter"),
             "served_text": _listed(row_texts[1]),
-            "places_sql": reading.select(place, "filter"),
-            "whole_table_sql": reading.select(place | {"row_source": row_source}),
+            "places_sql": select(place, "filter"),
+            "whole_table_sql": select(place | {"row_source": row_source}),
+            "slices": sliced.slices if sliced else [],
+            **{name: select(columns | check, "filter") for name, columns in checked.items() if check},
             "is_whole_table": not (table.filter or gate_value or source_column),
             "placed_by": self.placed_by,
             "place_scale": LEDGERS_PER_ID if self.placed_by == "operation_id" else 1,

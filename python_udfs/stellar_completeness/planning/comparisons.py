@@ -112,9 +112,10 @@ def _whole_tables(targets: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A reading of each table's rows before any filter, as its first target places them."""
     readings: dict[str, dict[str, Any]] = {}
     for target in targets:
-        first = {name: target[name] for name in ("placed_by", "place_scale", "file_tables")}
+        first = {name: target[name] for name in ("placed_by", "place_scale", "file_tables", "slices")}
         first |= {"part": f"table/{len(readings)}", "sql": target["whole_table_sql"]}
         reading = readings.setdefault(target["table"], first)
+        reading["is_counted"] = reading is not first or not target["is_whole_table"]
         target |= {
             "table_part": reading["part"],
             "is_table_placed_by_time": reading["placed_by"] == "closed_at",

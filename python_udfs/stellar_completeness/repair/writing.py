@@ -98,7 +98,9 @@ def _targets(store: Store) -> dict[str, Row]:
         inner join {models}scopes as scopes on targets.source = scopes.source
         left join (select part, max(gate) as gate from {models}served_requests group by part) as gates
             on targets.part = gates.part
-        left join {models}witnesses as witnesses on targets.part = witnesses.part
+        left join (
+            select part, sum(unplaceable_count) as unplaceable_count from {models}witnesses group by part
+        ) as witnesses on targets.part = witnesses.part
         order by served_table, targets.source, entry""")
     return {row["part"]: row for row in rows}
 

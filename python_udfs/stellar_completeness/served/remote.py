@@ -23,7 +23,7 @@ from stellar_completeness.settings.host_limits import ALLOWED_POSTGRES_VARIABLE,
 from stellar_completeness.settings.urls import is_database, parse_url
 from stellar_completeness.xdr.buffers import list_array
 
-NO_PARAMETERS = ("",) * 5
+NO_PARAMETERS = ("",) * 6
 MOST_CONNECTIONS = 2
 _CONNECTIONS = BoundedSemaphore(MOST_CONNECTIONS)
 _CELLS = pa.list_(pa.string())

@@ -13,6 +13,7 @@ from stellar_completeness.engines.introspection import Ask, FoundTable, check_ro
 from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.sql.dialects import DIALECTS, Dialect
 from stellar_completeness.served.files import open_files
+from stellar_completeness.served.partitions import Sliced, sliced_tables
 
 SAMPLE_ROWS = 200
 # Where one column is compared in two ways, the later of these suits both.
@@ -36,6 +37,7 @@ class ServedSide:
     def __init__(self, name: str, dialect: Dialect) -> None:
         self.name, self.dialect = name, dialect
         self.kinds: dict[str, dict[str, str | None]] = defaultdict(dict)
+        self.sliced: dict[str, Sliced] = {}  # by relation
 
     def names(self) -> list[str]:
         """Of all its tables."""
@@ -48,6 +50,11 @@ class ServedSide:
     @property
     def is_assumed(self) -> bool:
         return type(self) is ServedSide
+
+    @property
+    def has_checks(self) -> bool:
+        """Whether a quick hash is worth asking for, to learn which ledgers' rows have changed."""
+        return bool(self.place) and self.dialect.name == "postgres"
 
     def admits(self, table: str) -> bool:
         """Whether a column that the table does not show may still be read, as null."""
@@ -81,7 +88,10 @@ class DatabaseSide(ServedSide):
         found = find_tables(dialect, ask, schema, tables.values())
         self._found = {name: found[own] for name, own in tables.items() if own in found}
         self.is_empty = not found
-        check_row_policies(dialect, ask, [table.relation for table in found.values()])
+        relations = sorted({table.relation for table in found.values()})
+        check_row_policies(dialect, ask, relations)
+        if place and relations and dialect.name == "postgres":
+            self.sliced = sliced_tables(ask, relations)
 
     def names(self) -> list[str]:
         listing = _TABLES[self.dialect.name].format(self.dialect.text(self._schema))

@@ -5,11 +5,11 @@ from stellar_completeness.errors import UserError
 from stellar_completeness.served.remote import query_served
 
 pytestmark = [pytest.mark.postgres, pytest.mark.xdist_group("remote_postgres")]
-REQUEST = "'{}', 'select 1', '', '', '', '', ''"
+REQUEST = "'{}', 'select 1', '', '', '', '', '', ''"
 
 
 def query(url, statement, parameter=""):
-    (rows,) = query_served(*(pa.array([text]) for text in (url, "{}", statement, parameter, "", "", "", "")))
+    (rows,) = query_served(*(pa.array([text]) for text in (url, "{}", statement, parameter, *[""] * 5)))
     return [row["cells"] for row in rows.as_py()]
 
 
