@@ -17,12 +17,37 @@ requests as (
     group by part
 ),
 
+digests as materialized (
+    {{ served_digests(served_readings(source('served', 'tables')), has_witnesses=false) }}
+),
+
+kept as (
+    select * from {{ ref('int_completeness__served_digests') }} where served_count > 0
+),
+
+moved_rows as (
+    select part
+    from (
+        select part, coalesce(ledger_sequence, 0) as ledger_sequence, digest, 0 as kept_digest
+        from digests
+        left join (
+            select distinct
+                part as kept_part,
+                ledger_sequence,
+                {{ form('each_listed', 'coalesce(seconds, cast(ledger_sequence as text))') }} as kept_place
+            from kept
+        ) as places on part = kept_part and cast(place as text) = kept_place
+        union all
+        select part, ledger_sequence, 0, served_digest from kept
+    ) as both_times
+    group by part, ledger_sequence
+    having {{ form('digest', 'digest') }} <> max(kept_digest)
+),
+
 changed_rows as (
     select part
     from (
-        select part, row_count, digest, 0 as kept_count, 0 as kept_digest from (
-            {{ served_digests(served_readings(source('served', 'tables')), has_witnesses=false) }}
-        ) as digests
+        select part, row_count, digest, 0 as kept_count, 0 as kept_digest from digests
         union all
         select part, 0, 0, served_count, served_digest from {{ totals }}
     ) as both_times
@@ -60,9 +85,14 @@ changed_pieces as (
     having sum(is_now) <> 0
 )
 
-select 'The served rows have changed since the verdict. Run dbt build.' as problem from changed_rows
-union all
-select 'The served rows have changed since the verdict. Run dbt build.' as problem from changed_unplaced
+select distinct 'The served rows have changed since the verdict. Run dbt build.' as problem
+from (
+    select part from changed_rows
+    union all
+    select part from moved_rows
+    union all
+    select part from changed_unplaced
+) as changed
 union all
 select 'The lake has changed since the verdict. Run dbt build.' as problem from changed_pieces
 union all

@@ -1,7 +1,7 @@
 unit_tests:
-  - name: the_gate_admits_listed_announced_and_derived_contracts_unless_they_are_excluded
+  - name: a_source_owns_listed_announced_and_derived_contracts_unless_they_are_excluded
     description: What the chain announced outweighs what a registry says of a pool's tokens.
-    model: int_completeness__gate
+    model: int_completeness__owned_contracts
     given:
       - &run
         input: ref('int_completeness__run')
@@ -40,9 +40,11 @@ unit_tests:
       - &staged {input: ref('int_completeness__staging'), rows: []}
       - &no_matches {input: ref('int_completeness__shape_matches'), rows: []}
       - &no_shapes {input: ref('int_completeness__shapes'), rows: []}
-      - {input: ref('int_completeness__ledger_faults'), rows: []}
-      - {input: ref('int_completeness__gate'), rows: [{source: partial, contract_id: OWNED}]}
-      - {input: ref('int_completeness__listed_contracts'), rows: [{source: partial, contract_id: EXCLUDED, is_excluded: true}]}
+      - &no_faults {input: ref('int_completeness__ledger_faults'), rows: []}
+      - {input: ref('int_completeness__owned_contracts'), rows: [{source: partial, contract_id: OWNED}]}
+      - {input: ref('int_completeness__listed_contracts'), rows: [
+          {source: partial, contract_id: EXCLUDED, is_excluded: true},
+          {source: partial, contract_id: FACTORY, is_factory: true}, {source: whole, contract_id: FACTORY, is_factory: true}]}
       - input: ref('int_completeness__scopes')
         rows:
           - {source: partial, is_judged: true, is_full_history: false, genesis_ledger: 10}
@@ -58,6 +60,23 @@ unit_tests:
     expect:
       rows: [{source: partial, cause: unknown_pool, contract_id: UNKNOWN, first_ledger: 13, last_ledger: 15}]
 
+  - name: so_it_does_a_whole_history_in_which_lost_events_are_accepted
+    model: int_completeness__limits
+    given:
+      - {input: ref('int_completeness__run'), rows: [{first_ledger: 10, tip_ledger: 30, excuses_lost_events: true}]}
+      - *staged
+      - *no_matches
+      - *no_shapes
+      - *no_faults
+      - {input: ref('int_completeness__owned_contracts'), rows: []}
+      - {input: ref('int_completeness__listed_contracts'), rows: [{source: whole, contract_id: FACTORY, is_factory: true}]}
+      - input: ref('int_completeness__scopes')
+        rows: [{source: whole, is_judged: true, is_full_history: true, genesis_ledger: 10}]
+      - input: ref('int_completeness__pool_sightings')
+        rows: [{span_first: 10, source: whole, contract_id: UNKNOWN, shape: swap, first_ledger: 13, last_ledger: 15}]
+    expect:
+      rows: [{source: whole, cause: unknown_pool}]
+
   - name: a_lake_that_was_made_without_something_limits_the_sources_that_need_it
     model: int_completeness__limits
     given:
@@ -67,7 +86,7 @@ unit_tests:
       - *no_shapes
       - {input: ref('int_completeness__pool_sightings'), rows: []}
       - &nothing_listed {input: ref('int_completeness__listed_contracts'), rows: []}
-      - input: ref('int_completeness__gate')
+      - input: ref('int_completeness__owned_contracts')
         rows: [{source: tokens, contract_id: USDC}, {source: events, contract_id: LUMENS}]
       - input: ref('int_completeness__scopes')
         format: csv
@@ -106,7 +125,7 @@ unit_tests:
       - &one_source
         input: ref('int_completeness__scopes')
         rows: [{source: dex, is_judged: true, has_gate: true, genesis_ledger: 20, declared_genesis: 5, tip_ledger: 30}]
-      - input: ref('int_completeness__gate')
+      - input: ref('int_completeness__owned_contracts')
         rows: [{source: dex, contract_id: POOL, role: pool}, {source: dex, contract_id: FACTORY, role: factory}]
       - input: ref('int_completeness__shape_matches')
         rows: [{topic_types: "15", topic_0: swap, topic_1: none, body_type: 17, source: dex, role: pool}]
@@ -139,7 +158,7 @@ unit_tests:
       - *sound_lake
       - *no_matches
       - *no_shapes
-      - &empty_gate {input: ref('int_completeness__gate'), rows: []}
+      - &empty_gate {input: ref('int_completeness__owned_contracts'), rows: []}
       - input: ref('int_completeness__announcements')
         rows:
           - {span_first: 10, source: dex, ledger_sequence: 11, factory_id: FACTORY, problem: It has no pair.}

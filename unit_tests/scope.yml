@@ -8,7 +8,8 @@ unit_tests:
           select null::bigint as given_to_ledger, null::bigint as given_from_ledger, null::bigint as last_count,
           null::bigint as given_settle_count, false as ends_with_lake, false as is_following, 'served' as served,
           100 as lowest_genesis, null::bigint as lowest_gated_genesis, 2 as first_soroban_ledger, 1000 as range_size,
-          false as is_remote, false as has_factories, false as has_raised_genesis, 0 as highest_trusted_ledger
+          false as is_remote, false as has_factories, false as has_raised_genesis, 0 as highest_trusted_ledger,
+          false as excuses_lost_events, null::bigint as lowest_trusted_ledger
     given:
       - &no_secret {input: ref('int_completeness__secret'), rows: []}
       - input: ref('int_completeness__witnesses')
@@ -51,7 +52,7 @@ unit_tests:
     expect:
       rows: [{tip_ledger: 500, settle_count: 50}]
 
-  - name: a_given_tip_outweighs_every_witness_and_ends_the_window
+  - name: a_given_tip_ends_the_window_and_trusted_hashes_on_either_side_are_reached
     model: int_completeness__run
     overrides:
       macros:
@@ -59,12 +60,13 @@ unit_tests:
           select 400 as given_to_ledger, null::bigint as given_from_ledger, 10 as last_count,
           null::bigint as given_settle_count, false as ends_with_lake, false as is_following, 'served' as served,
           100 as lowest_genesis, null::bigint as lowest_gated_genesis, 2 as first_soroban_ledger, 1000 as range_size,
-          false as is_remote, false as has_factories, false as has_raised_genesis, 450 as highest_trusted_ledger
+          false as is_remote, false as has_factories, false as has_raised_genesis, 450 as highest_trusted_ledger,
+          false as excuses_lost_events, 300 as lowest_trusted_ledger
     given:
       - *no_secret
       - {input: ref('int_completeness__witnesses'), rows: [{witness: cursor, last_ledger: 900}]}
     expect:
-      rows: [{tip_ledger: 400, tip_source: to, settle_count: 0, from_ledger: 391, last_ledger: 450}]
+      rows: [{tip_ledger: 400, tip_source: to, settle_count: 0, from_ledger: 391, first_ledger: 300, last_ledger: 450}]
 
   - name: a_source_is_judged_from_its_declared_genesis_or_set_aside_with_a_cause
     model: int_completeness__scopes

@@ -82,7 +82,7 @@ unit_tests:
         input: ref('int_completeness__run')
         rows: [{first_ledger: 10, first_whole_ledger: 10, tip_ledger: 30, last_ledger: 40, has_hash_proof: true}]
       - &staged {input: ref('int_completeness__staging'), rows: []}
-      - &empty_gate {input: ref('int_completeness__gate'), rows: []}
+      - &empty_gate {input: ref('int_completeness__owned_contracts'), rows: []}
       - &no_shapes {input: ref('int_completeness__shapes'), rows: []}
       - &no_announcements {input: ref('int_completeness__announcements'), rows: []}
       - {input: ref('int_completeness__lake_faults'), rows: []}
@@ -251,18 +251,24 @@ unit_tests:
         open_findings: >
           select
             *, 1 as found_in_run, first_ledger as pinned_ledger, '' as detail, null as tx_hash, null as op_index,
-            null as event_index, null as contract_id, null as column_name, null as expected, null as served,
+            null as event_index, null as column_name, null as expected, null as served,
+            case finding_number when 2 then 'OWNED' when 9 then 'UNWATCHED' when 10 then 'EXCLUDED' end as contract_id,
             null as row_key, 1 as fault_count, null as accepted_reason, null as accepted_until
           from (
             values (1, 'dex', 'projection', 'missing_row', 'trades', 25, 25), (2, 'dex', 'projection', 'missing_row', 'trades', 15, 35),
             (3, 'dex', 'projection', 'missing_row', 'pools', 25, 25), (4, 'dex', 'substrate', 'hash_mismatch', null, 25, 25),
             (5, 'dex', 'substrate', 'missing_ledger', null, 25, 25), (6, 'other', 'substrate', 'missing_ledger', null, 25, 25),
-            (7, 'holed', 'projection', 'missing_row', 'trades', 28, 28)
+            (7, 'holed', 'projection', 'missing_row', 'trades', 28, 28), (8, 'dex', 'substrate', 'anchor_mismatch', null, 20, 30),
+            (9, 'dex', 'projection', 'missing_row', 'trades', 25, 25), (10, 'dex', 'projection', 'missing_row', 'trades', 25, 25)
           ) as given (finding_number, source, claim, kind, target, first_ledger, last_ledger)
     given:
       - *no_limits
-      - {input: ref('int_completeness__run'), rows: [{has_hash_proof: false, has_anchors: false, clears_open_findings: false}]}
-      - {input: ref('int_completeness__scopes'), rows: [{source: dex, is_judged: true, genesis_ledger: 20, tip_ledger: 30}]}
+      - {input: ref('int_completeness__run'), rows: [{has_hash_proof: false, clears_open_findings: false}]}
+      - {input: ref('int_completeness__anchors'), rows: [{last_ledger: 22}]}
+      - {input: ref('int_completeness__owned_contracts'), rows: [{source: dex, contract_id: OWNED}]}
+      - {input: ref('int_completeness__listed_contracts'), rows: [{source: dex, contract_id: EXCLUDED, is_excluded: true}]}
+      - input: ref('int_completeness__scopes')
+        rows: [{source: dex, is_judged: true, has_gate: true, genesis_ledger: 20, tip_ledger: 30}]
       - input: ref('int_completeness__targets')
         rows:
           - {source: dex, served_table: trades, first_ledger: 20, last_ledger: 30}
@@ -279,6 +285,8 @@ unit_tests:
         4,25,25
         6,25,25
         7,28,28
+        8,23,30
+        9,25,25
 
   - name: a_watermark_moves_back_unless_it_stops_at_a_lower_tip_that_was_asked_for
     model: snapshot_history

@@ -3,8 +3,9 @@
 {% materialization kept, default %}
     {% do start_model() %}
     {% if run_state().starts_afresh or load_cached_relation(this) is none %}
+        {% set notes = earlier('int_completeness__kept_parts') %}
+        {% do delete_rows(notes, 'true') if notes %}
         {% do create_lasting_table(this, no_rows(config.meta_get('columns')) if config.meta_get('columns') else none_of(sql)) %}
-        {% do run_state().update({'has_new_table': true}) %}
     {% endif %}
     {% do run_state().setdefault('kept', {}).update({model.name.partition('__')[2]: {'relation': this, 'sql': sql}}) %}
     {{ return(finish_model('table')) }}

@@ -17,6 +17,11 @@
     {{ return(served_readings(tables) + served_readings(cursor) + served_readings(ingest_log) + sliced) }}
 {% endmacro %}
 
+{% macro is_unplaceable(reading) -%}
+    row_place is null or row_place < {{ reading.place_scale }}
+    {%- if reading.placed_by != 'closed_at' %} or row_place >= {{ 2147483647 * reading.place_scale }}{% endif %}
+{%- endmacro %}
+
 {# How far each served table, the cursor and the ingest log reach. A time is no ledger, so it is no witness.
    Each slice of a partitioned table is read whole, so a row is found even if its time belies its ledger. #}
 {% macro served_extents(readings) -%}
@@ -41,7 +46,7 @@ from (
     select
         {{ served_place(reading, 'min(row_place)') }} as lowest,
         {{ served_place(reading, 'max(row_place)') }} as highest,
-        count(*) filter (where row_place is null or row_place < {{ reading.place_scale }}) as unplaceable_count
+        count(*) filter (where {{ is_unplaceable(reading) }}) as unplaceable_count
     from (
         {{ (reading.places_sql or reading.sql) | indent(8) }}
     ) as places
@@ -65,7 +70,7 @@ select
 from (
     {{ reading.places_sql | indent(4) }}
 ) as places
-where row_place is null or row_place < {{ reading.place_scale }}
+where {{ is_unplaceable(reading) }}
 {%- else %}
 select min(ledger_sequence) as first_ledger, max(ledger_sequence) as last_ledger, 0 as unplaceable_count, {{ unsliced }}
 from (

@@ -5,9 +5,9 @@
     {% do start_model() %}
     {% do require_whole_run() %}
     {% set kept = run_state().kept %}
-    {% do delete_rows(kept.kept_parts.relation, 'true') if run_state().has_new_table %}
     {% set counts = namespace(staged=0, reused=none, is_done=false) %}
     {% for _ in range(20) if not counts.is_done %}
+        {% do drop_stray_digests(kept) if plan().targets %}
         {% set work = planned_work(sql) %}
         {% set counts.staged, counts.is_done = counts.staged + work.staged_count, not work.staged_count %}
         {% set counts.reused = work.reused_count if counts.reused is none else counts.reused %}
@@ -97,6 +97,27 @@ from {{ ref('int_completeness__run') }} as run
         {% for name, facts in kept.items() if name != 'kept_parts' and (drop.part is none or (drop.part == 'lake') != (name == 'expected_digests')) %}
             {% set of_part = ' and part = ' ~ text_literal(drop.part) if drop.part and drop.part != 'lake' else '' %}
             {% do delete_rows(facts.relation, in_runs(drop.runs, 'span_first') ~ of_part) %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+{# Digests count only under a note of the very span that was staged. Others are left where a span was cut anew while
+   their part was not asked for, or where a run died. #}
+{% macro drop_stray_digests(kept) %}
+    {% set notes, digests = kept.kept_parts.relation, kept.expected_digests.relation %}
+    {% set strays %}
+        select part, concat('(', {{ form('joined_text', 'cast(span_first as text)', ',') }}, ')') as spans
+        from (select distinct part, span_first from {{ digests }}) as held
+        left join (
+            select part as noted_part, span_first as noted_first from {{ notes }}
+            where (span_first, span_last) in (select span_first, span_last from {{ notes }} where part = 'lake')
+        ) as noted on part = noted_part and span_first = noted_first
+        where noted_part is null
+        group by part
+    {% endset %}
+    {% for part, spans in run_query(strays).rows %}
+        {% for relation in (notes, digests) %}
+            {% do delete_rows(relation, 'part = ' ~ text_literal(part) ~ ' and span_first in ' ~ spans) %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

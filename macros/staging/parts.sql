@@ -31,7 +31,7 @@ gate_keys as (
     inner join (
         select distinct span_first, contract_id from {{ ref('int_completeness__shapes') }}
     ) as seen on spans.span_first = seen.span_first
-    inner join {{ ref('int_completeness__gate') }} as gate on seen.contract_id = gate.contract_id
+    inner join {{ ref('int_completeness__owned_contracts') }} as gate on seen.contract_id = gate.contract_id
     group by spans.span_first, gate.source
 ),
 
@@ -40,7 +40,7 @@ called_keys as (
     select
         source,
         {{ form('digest', form('row_hash', 'contract_id')) }} as called_key
-    from {{ ref('int_completeness__gate') }}
+    from {{ ref('int_completeness__owned_contracts') }}
     where source in (select scopes.source from scopes where scopes.family = 'calls')
     group by source
 ),

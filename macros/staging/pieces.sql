@@ -104,7 +104,10 @@ group by held.range_start, held.first_ledger, held.last_ledger, held.weight
     union all
     select 'since', cast(max({{ ledgers.ledger }}) as bigint), null, null
     from {{ lake_table(ledgers) }}
-    where {{ ledgers.closed_at }} < {{ plan().since_time }}
+    where {{ ledgers.ledger }} < coalesce(
+        (select min({{ ledgers.ledger }}) from {{ lake_table(ledgers) }} where {{ ledgers.closed_at }} >= {{ plan().since_time }}),
+        4294967296
+    )
     {%- endif %}
 {%- else -%}
     {{ told('lake_witnesses') }}

@@ -49,7 +49,9 @@ select
     min(ledger_sequence) as first_ledger,
     max(ledger_sequence) as last_ledger,
     case
-        when lake_table in ('transactions', 'operations', 'operation_results') then 'operations'
+        -- Where Python stages, an event's transaction says whether a call made it.
+        when lake_table = 'transactions' then '{{ 'operations' if plan().lake.is_staged_in_sql else 'all' }}'
+        when lake_table in ('operations', 'operation_results') then 'operations'
         when lake_table in ('contract_events', 'soroban_events') then 'events'
         when lake_table in ('contract_data_keys', 'ledger_entry_changes') then 'changed_keys'
         when lake_table = 'fee_events' then 'fee_events'

@@ -19,7 +19,7 @@ owned as materialized (
         gate.role as role,
         gate.tokens as tokens
     from sources
-    inner join {{ ref('int_completeness__gate') }} as gate on sources.source = gate.source
+    inner join {{ ref('int_completeness__owned_contracts') }} as gate on sources.source = gate.source
     where not sources.takes_all_contracts
 )
 {%- for family in families %},

@@ -93,7 +93,7 @@ seconds as (
 ),
 
 gate as materialized (
-    select source, contract_id from {{ ref('int_completeness__gate') }}
+    select source, contract_id from {{ ref('int_completeness__owned_contracts') }}
 ),
 
 gates as (

@@ -1,10 +1,10 @@
 models:
-  - name: int_completeness__gate
+  - name: int_completeness__owned_contracts
     description: One row per source and contract that it owns, with the reason.
   - name: int_completeness__shape_matches
     description: One row per distinct shape that describes it, and one per source and role whose decoder matches it.
   - name: int_completeness__limits
-    description: One row per source and stretch of ledgers that this run cannot speak for, with the cause.
+    description: One row per source and stretch of ledgers that this run cannot prove complete, with the cause.
   - name: int_completeness__recognition_findings
     description: One row per unmatched shape, lost or contradicted announcement, early contract, or source with no event.
 

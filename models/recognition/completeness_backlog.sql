@@ -14,7 +14,7 @@ with unowned_shapes as (
     from ({{ current_shapes() }}) as shapes
     where
         origin <> 'fee'
-        and contract_id not in (select gate.contract_id from {{ ref('int_completeness__gate') }} as gate)
+        and contract_id not in (select gate.contract_id from {{ ref('int_completeness__owned_contracts') }} as gate)
     group by contract_id, topic_types, topic_0, topic_1, body_type
 )
 

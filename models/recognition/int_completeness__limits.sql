@@ -7,7 +7,7 @@ with scopes as (
 ),
 
 gate as materialized (
-    select * from {{ ref('int_completeness__gate') }}
+    select * from {{ ref('int_completeness__owned_contracts') }}
 ),
 
 -- Where protocols share a shape, a contract that is known to be of one of them is no pool of the others.
@@ -21,7 +21,8 @@ explained_shapes as (
     where matches.is_shared and matches.is_named
 ),
 
--- A run that starts after a factory did may not know its pools, so it cannot dismiss a contract that acts like one.
+-- A run that starts after a factory did, or that accepts lost events, may not know every pool. So it cannot dismiss a
+-- contract that acts like one.
 possible_pools as (
     select
         sightings.source as source,
@@ -31,7 +32,7 @@ possible_pools as (
     from {{ after_staging('pool_sightings') }} as sightings
     inner join scopes on sightings.source = scopes.source
     where
-        not scopes.is_full_history
+        (not scopes.is_full_history or (select run.excuses_lost_events from {{ ref('int_completeness__run') }} as run))
         and sightings.source in (select factories.source from ({{ factories() }}) as factories)
         and sightings.first_ledger >= scopes.genesis_ledger
         and {{ in_run('sightings') }}

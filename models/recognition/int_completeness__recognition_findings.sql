@@ -20,7 +20,7 @@ owned_shapes as (
         min(shapes.first_ledger) as first_ledger,
         max(shapes.last_ledger) as last_ledger
     from ({{ current_shapes() }}) as shapes
-    inner join {{ ref('int_completeness__gate') }} as gate on shapes.contract_id = gate.contract_id
+    inner join {{ ref('int_completeness__owned_contracts') }} as gate on shapes.contract_id = gate.contract_id
     inner join scopes on gate.source = scopes.source
     where
         (shapes.origin <> 'fee' or scopes.reads_fee_events)

@@ -80,6 +80,13 @@ started as (
             end
         )) as first_whole_ledger
     from windowed
+),
+
+linked as (
+    select
+        started.*,
+        least(first_whole_ledger - 1, coalesce(lowest_trusted_ledger, first_whole_ledger)) as lowest_linked_ledger
+    from started
 )
 
 select
@@ -96,13 +103,14 @@ select
             limit 1
         )
     end as tip_source,
-    -- The link into the first ledger counts, and a factory's pools outlive --from. Neither is worth a download.
+    -- The link into the first ledger counts, so does a trusted hash below it, and a factory's pools outlive --from.
+    -- None of them is worth a download.
     cast(greatest(1, case
         when is_remote then first_whole_ledger
-        when has_factories then least(first_whole_ledger - 1, first_soroban_ledger, lowest_gated_genesis)
-        else first_whole_ledger - 1
+        when has_factories then least(lowest_linked_ledger, first_soroban_ledger, lowest_gated_genesis)
+        else lowest_linked_ledger
     end) as bigint) as first_ledger,
     -- A trusted hash above the tip vouches through the chain.
     cast(greatest(tip_ledger, highest_trusted_ledger) as bigint) as last_ledger,
-    cast(has_factories and (from_ledger is not null or has_raised_genesis) as boolean) as seeks_pools
-from started
+    cast(has_factories and (from_ledger is not null or has_raised_genesis or excuses_lost_events) as boolean) as seeks_pools
+from linked as started

@@ -43,7 +43,7 @@ models:
       - name: substrate_ok
         description: The lake holds every ledger, linked, and all rows of the tables that the source reads.
       - name: recognition_ok
-        description: A decoder matches every shape on the source's contracts, and the gate is sure.
+        description: A decoder matches every shape on the source's contracts, and no other contract may be one of its pools.
       - name: projection_ok
         description: The served rows equal the re-derived rows in every sound ledger of the projected window.
       - name: genesis_ledger
@@ -107,7 +107,7 @@ models:
       - name: expected_left_out_count
         description: The rows of the chain that the layout's write filters left out of the comparison.
       - name: served_left_out_count
-        description: The served rows in the projected window that filters and the gate left out of the comparison.
+        description: The served rows in the projected window that filters left out, or that are of other contracts.
       - name: ungated_event_count
         description: For a source of watched contracts, the events of other contracts that it could have decoded.
       - name: settle_count

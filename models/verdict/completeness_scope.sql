@@ -1,5 +1,5 @@
 -- What the latest run covered. One `table` row per target: the columns compared and not compared, and the rows
--- that each filter removed. One `contract` row per contract in a judged source's gate, with the reason.
+-- that each filter removed. One `contract` row per contract that a judged source owns, with the reason.
 
 {% set columns = {
     'run_id': 'text', 'source': 'text', 'subject': 'text', 'name': 'text', 'reason': 'text', 'compared_columns': 'text',
@@ -34,5 +34,5 @@ select
         'name': 'contract_id',
         'reason': "concat(role, ': ', reason)",
     }) }}
-from {{ ref('int_completeness__gate') }}
+from {{ ref('int_completeness__owned_contracts') }}
 where source in (select scopes.source from {{ ref('int_completeness__scopes') }} as scopes where scopes.is_judged)

@@ -53,6 +53,13 @@ unsure_findings as (
         and open_before.last_ledger >= unsure.first_unsure
 ),
 
+-- A contract that this run neither owns nor excludes was not checked.
+decided_contracts as (
+    select source, contract_id from {{ ref('int_completeness__owned_contracts') }}
+    union all
+    select source, contract_id from {{ ref('int_completeness__listed_contracts') }} where is_excluded
+),
+
 reach as (
     select
         run.has_hash_proof as has_hash_proof,
@@ -70,7 +77,7 @@ placed as (
         open_before.*,
         coalesce(last_ledger >= pinned_ledger, false) as is_placed,
         checked.low as low,
-        checked.high as high,
+        case when kind = 'anchor_mismatch' and reach.highest_anchor < checked.high then reach.highest_anchor else checked.high end as high,
         coalesce(
             checked.low <= checked.high
             and (kind <> 'hash_mismatch' or reach.has_hash_proof)
@@ -78,6 +85,11 @@ placed as (
             and (kind <> 'before_genesis' or open_before.first_ledger >= reach.first_whole_ledger)
             and (coalesce(last_ledger >= pinned_ledger, true) or open_before.first_ledger >= reach.first_read_ledger)
             and (detail not like 'The ingest log%' or reach.ingest_log is not null)
+            and not (
+                claim <> 'substrate' and kind <> 'surplus_row' and contract_id is not null
+                and source in (select gated.source from {{ ref('int_completeness__scopes') }} as gated where gated.has_gate)
+                and (source, coalesce(contract_id, '')) not in (select * from decided_contracts)
+            )
             and (found_in_run, finding_number, coalesce(first_ledger, 0)) not in (select * from unsure_findings),
             false
         ) as is_checked

@@ -14,7 +14,7 @@ run as (
 ),
 
 gate as materialized (
-    select * from {{ ref('int_completeness__gate') }}
+    select * from {{ ref('int_completeness__owned_contracts') }}
 ),
 
 failures as (

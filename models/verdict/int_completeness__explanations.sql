@@ -57,7 +57,7 @@ ungated as (
         and shapes.first_ledger >= scopes.projected_from_ledger
         and (shapes.origin <> 'fee' or scopes.reads_fee_events)
         and (scopes.source, shapes.contract_id) not in (
-            select gate.source, gate.contract_id from {{ ref('int_completeness__gate') }} as gate
+            select gate.source, gate.contract_id from {{ ref('int_completeness__owned_contracts') }} as gate
         )
     group by scopes.source
 )

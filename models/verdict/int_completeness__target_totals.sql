@@ -19,13 +19,24 @@ unwritten as (
     group by part
 ),
 
+-- A stray row names no source, or a judged one that has no share of that table.
+counts as (
+    select
+        counted.*,
+        named_source is null or (
+            named_source in (select source from {{ ref('int_completeness__targets') }})
+            and (named_source, part) not in (select source, table_part from {{ ref('int_completeness__targets') }})
+        ) as is_stray
+    from {{ ref('int_completeness__table_counts') }} as counted
+),
+
 whole_tables as (
     select
         targets.part as counted_part,
         sum(counts.row_count) as table_count,
-        coalesce(sum(counts.row_count) filter (where counts.named_source = targets.source), 0) as named_count
+        coalesce(sum(counts.row_count) filter (where counts.named_source = targets.source or counts.is_stray), 0) as named_count
     from {{ ref('int_completeness__targets') }} as targets
-    inner join {{ ref('int_completeness__table_counts') }} as counts on targets.table_part = counts.part
+    inner join counts on targets.table_part = counts.part
     group by targets.part
 ),
 

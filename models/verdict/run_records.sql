@@ -166,7 +166,7 @@ facts as (
         {{ select_list(columns, {
             'subject': "'gate'", 'name': "concat(source, ' ', contract_id)", 'fact': "concat(role, coalesce(' ' || tokens, ''))",
         }) }}
-    from {{ ref('int_completeness__gate') }}
+    from {{ ref('int_completeness__owned_contracts') }}
     where source in (select judged.source from judged)
     union all
     select

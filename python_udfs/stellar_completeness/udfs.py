@@ -186,7 +186,17 @@ UDFS = (
     Udf(
         "query_served",
         "served.remote",
-        texts("place", "file_tables", "statement", "secret", "first_place", "last_place", "places", "gate", "slice"),
+        texts(
+            "place",
+            "file_tables",
+            "statement",
+            "secret",
+            "first_place",
+            "last_place",
+            "places",
+            "gate",
+            "slice",
+        ),
         rows(cells=pa.list_(TEXT)),
     ),
     # For people to read.

@@ -11,5 +11,13 @@ def raw_key(strkey: str, letter: str) -> bytes | None:
     """None unless this is the one way to write a 32-byte key of the kind that starts with `letter`."""
     if not re.fullmatch(f"{letter}[A-D][A-Z2-7]{{54}}", strkey):
         return None
-    decoded = b32decode(strkey)
-    return decoded[1:-2] if crc_hqx(decoded[:-2], 0).to_bytes(2, "little") == decoded[-2:] else None
+    return b32decode(strkey)[1:-2] if is_strkey(strkey) else None
+
+
+def is_strkey(text: str) -> bool:
+    """Whether its checksum holds."""
+    try:
+        decoded = b32decode(text + "=" * (-len(text) % 8))
+    except ValueError:
+        return False
+    return crc_hqx(decoded[:-2], 0).to_bytes(2, "little") == decoded[-2:]

@@ -24,7 +24,7 @@ from stellar_completeness.runs.runner import only_run_in
 @store_option
 @workdir_option
 def command(out: Path, number: int | None, store: str | None, workdir: Path) -> None:
-    """Write a run's settings, versions, gate and fingerprints, so that anyone can run it again."""
+    """Write a run's settings, versions, contracts and fingerprints, so that anyone can run it again."""
     # An earlier run is read from the store itself, which a build may be holding.
     with only_run_in(workdir) if number and not store and workdir.is_dir() else nullcontext():
         record = RunRecord.of(Results(Location(workdir, store), number))

@@ -377,7 +377,7 @@ tables:
       bought_amount:
         served: case when cast(base_is_seller as boolean) then counter_amount else base_amount end
         expected: quote_amount
-      seller: {served: "coalesce(seller.address, pool.liquidity_pool_id)", expected: maker}
+      seller: {served: "concat(seller.address, pool.liquidity_pool_id)", expected: maker}
       buyer: {served: buyer.address, expected: operation_source}
       seller_offer_id:
         served: >-

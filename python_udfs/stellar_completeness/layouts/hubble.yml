@@ -71,12 +71,11 @@ tables:
       soroban_resources_disk_read_bytes: coalesce(disk_read_bytes, 0)
       soroban_resources_write_bytes: coalesce(write_bytes, 0)
       soroban_resources_archived_entries: archived_entries
-      # JSON lines leave these out of every row that has no value for them.
-      account_muxed: {expected: account_muxed, optional: true}
-      fee_account: {expected: fee_account, optional: true}
-      fee_account_muxed: {expected: fee_account_muxed, optional: true}
-      inner_transaction_hash: {expected: inner_hash, optional: true}
-      new_max_fee: {expected: fee_bump_max_fee, empty: 0, optional: true}
+      account_muxed: account_muxed
+      fee_account: fee_account
+      fee_account_muxed: fee_account_muxed
+      inner_transaction_hash: inner_hash
+      new_max_fee: {expected: fee_bump_max_fee, empty: 0}
     not_compared:
       [tx_meta, tx_fee_meta, tx_signers, inclusion_fee_charged, resource_fee_refund,
        non_refundable_resource_fee_charged, refundable_resource_fee_charged, rent_fee_charged]
@@ -92,7 +91,7 @@ tables:
       transaction_id: transaction_id
       type: type_number
       source_account: operation_source
-      source_account_muxed: {expected: operation_source_muxed, optional: true}
+      source_account_muxed: operation_source_muxed
       type_string: operation_type
       ledger_sequence: ledger_sequence
       closed_at: closed_at
@@ -560,7 +559,6 @@ tables:
         served: coalesce(served.address_muxed, '') = coalesce(op.source_account_muxed, '')
         expected: "true"
         type: boolean
-        optional: true
 
   maker_trade_effects:
     <<: *effects
@@ -592,7 +590,6 @@ tables:
         served: coalesce(served.details ->> 'seller_muxed', '') = coalesce(op.source_account_muxed, '')
         expected: "true"
         type: boolean
-        optional: true
     not_compared: [details.seller_muxed_id]
 
   # Neither of these tables has an event index, so one contract's rows in an operation are compared as a multiset.
@@ -648,6 +645,7 @@ tables:
       data: {served: "replace(cast(data as text), '\"', '')", expected: value}
       transaction_id: {expected: transaction_id, optional: true}
       successful: {expected: is_successful, optional: true}
+      type: case event_type when 'system' then 0 else 1 end
       type_string:
         expected: "'ContractEventType' || upper(left(event_type, 1)) || substring(event_type, 2)"
         optional: true

@@ -65,7 +65,7 @@ class Reading:
         wanted = [name for text, _ in self.expressions.values() if text for name in (text, *_words_of(text))]
         self._columns = {alias: self.side.columns(table, wanted) for alias, table in self.tables.items()}
         self.absent = sorted({self.tables[alias] for alias, found in self._columns.items() if found is None})
-        self._read: set[tuple[str, str]] = set()
+        self._read, self._compared = set[tuple[str, str]](), set[tuple[str, str]]()
         # By table alias and JSON column, the keys that are read.
         self._members: dict[tuple[str, str], dict[str, str]] = {}
 
@@ -82,9 +82,11 @@ class Reading:
             if not text or key in left_out:
                 continue
             with at(f"{self.where}.{key}"):
-                for alias, column in (self._find(*name) for name in self._names_in(text)):
+                chooses_rows = key in ("filter", "gated_by", "source_columns") or key.startswith("joins.")
+                for alias, column in (self._find(*name, not chooses_rows) for name in self._names_in(text)):
                     self.side.note(self.tables[alias], column, kind if self.plain_column(text) else None)
                     self._read.add((alias, column))
+                    self._compared |= set() if key == "filter" else {(alias, column)}
 
     @cached_property
     def compiler(self) -> Compiler:
@@ -140,7 +142,9 @@ class Reading:
             }
             if owner == alias and types:
                 document = f"nullif(cast({dialect.name_of(column)} as text), '')"
-                parsed = f"json_transform({document}, {dialect.text(json.dumps(types))})"
+                parsed = (
+                    f"json_transform({self.compiler.exact_json(document)}, {dialect.text(json.dumps(types))})"
+                )
                 structs.append(wrapped(f"{parsed} as {dialect.name_of(f'{column}_members')}", 8 * " "))
         return (
             "(\n    select\n        *,\n{}\n    from {}\n)".format(",\n".join(structs), relation)
@@ -153,8 +157,8 @@ class Reading:
         return [self._column(*column) for column in sorted(self._read)]
 
     @property
-    def unread_columns(self) -> list[str]:
-        return [name for name in self._columns[MAIN] or () if (MAIN, name) not in self._read]
+    def uncompared_columns(self) -> list[str]:
+        return [name for name in self._columns[MAIN] or () if (MAIN, name) not in self._compared]
 
     @property
     def kinds(self) -> dict[str, dict[str, str | None]]:
@@ -186,7 +190,7 @@ class Reading:
                     return found
         return []
 
-    def _find(self, table: str, name: str) -> tuple[str, str]:
+    def _find(self, table: str, name: str, may_be_absent: bool = True) -> tuple[str, str]:
         table = MAIN if table.lower() == self.table.lower().rpartition(".")[2] else table
         alias = table.lower() or MAIN
         if alias not in self.tables:
@@ -194,7 +198,7 @@ class Reading:
         found = self._candidates(table, name)
         if len(found) > 1:
             raise Refusal(f"{name!r} could be {' or '.join('.'.join(place) for place in found)}")
-        if not found and not self.side.admits(self.tables[alias]):
+        if not found and not (may_be_absent and self.side.admits(self.tables[alias])):
             advice = suggest(name, self._columns[alias] or ())
             raise Refusal(f"the served table {self.tables[alias]} has no column {name!r}. {advice}")
         return found[0] if found else (alias, name)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, field_validator, model_validator
 
+from stellar_completeness.chain.strkeys import is_strkey
 from stellar_completeness.settings.validation import Strict, suggest
 
 LAST_LEDGER = 2**31 - 2
@@ -13,6 +14,8 @@ LAST_LEDGER = 2**31 - 2
 def _contract_id(text: str) -> str:
     if not (len(text) == 56 and text[0] == "C" and text.isascii() and text.isalnum() and text.isupper()):
         raise ValueError(f"{text!r} is not a contract id, which is C and 55 capitals or digits")
+    if not is_strkey(text):
+        raise ValueError(f"{text!r} fails its checksum, so it has a wrong letter")
     return text
 
 

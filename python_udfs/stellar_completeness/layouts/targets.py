@@ -46,9 +46,14 @@ class Target:
         self.where = f"Layout {layout}, at tables.{entry}"
         self.ours = Compiler(rows.dialect, rows.column)
         self.expected: dict[str, tuple[Value, str | None]] = {}
+        self._guarded: set[str] = set()
         for name, column in table.columns.items():
             with at(f"{self.where}.columns.{name}"):
+                check_count = self.ours.check_count
                 value = self.ours.compile(column.expected)
+                # A stranger's memo that is no number must not stop a run that does not store it.
+                if table.write_filter and self.ours.check_count > check_count:
+                    self._guarded.add(name)
                 if (
                     value.type == "xdr"
                     and not rows.family.udf
@@ -93,6 +98,8 @@ class Target:
         for name, column in self.columns.items():
             with at(f"{self.where}.columns.{name}"):
                 column_type, expected[name], served[name], described = self._column(name, column)
+            if name in self._guarded:
+                expected[name] = f"case when {self.is_stored} then {expected[name]} end"
             alias = theirs.dialect.name_of(aliases[name])
             compared.append(
                 ComparedColumn(name, column_type, name in table.key, alias, column.expected, *described)
@@ -122,7 +129,9 @@ class Target:
         selected = placed | self._served_place(served) | named
         checked, check = {"check_sql": placed, "checked_sql": selected}, {}
         if reading.side.has_checks:
-            check["row_check"] = row_check(reading.read_cells, _digest(named, row_texts[1], reading.read_cells))
+            check["row_check"] = row_check(
+                reading.read_cells, _digest(named, row_texts[1], reading.read_cells)
+            )
         return {
             "source": self.rows.source,
             "entry": self.entry,
@@ -148,7 +157,9 @@ class Target:
             "columns": [asdict(column) for column in sorted(compared, key=lambda column: not column.is_key)],
             "filter": reading.expressions["filter"][0],
             "write_filter": table.write_filter,
-            "not_compared": sorted({*table.not_compared, *reading.unread_columns}),
+            "not_compared": sorted(
+                {*table.not_compared, *reading.uncompared_columns, *table.columns.keys() - self.columns}
+            ),
         }
 
     def _read_as(self, name: str, column: Column) -> str | None:

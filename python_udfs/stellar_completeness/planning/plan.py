@@ -158,7 +158,9 @@ def make_plan(settings: Settings, engine: Engine, purpose: str, versions: dict[s
         **staging,
         "has_hash_proof": run.has_hash_proof,
         "lake": asdict(lake) | {"is_staged_in_sql": lake.is_staged_in_sql},
-        "served": {"place": side.place, "engine": side.dialect.name, "has_checks": side.has_checks} if side else {},
+        "served": {"place": side.place, "engine": side.dialect.name, "has_checks": side.has_checks}
+        if side
+        else {},
         "controls": compared.controls,
         "hubble": hubble,
         "targets": compared.targets,

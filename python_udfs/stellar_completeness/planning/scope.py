@@ -113,7 +113,7 @@ class Declarations:
             "takes_contract_events_only": options.events == "contract",
             "uses_curated_contracts": self.network == "pubnet" and options.contracts is None,
             "is_of_other_network": source.pubnet_only and self.network != "pubnet",
-            "lacks_contracts": not takes_all and self._lacks_contracts(source),
+            "lacks_contracts": not takes_all and self._lacks_contracts(source, options),
             "is_named": name in settings.sources,
             "is_selected": name in settings.sources if settings.sources else is_usual,
             "is_mapped": is_mapped,
@@ -126,13 +126,14 @@ class Declarations:
             _refuse_announced_factories(source)
         return Declared(source, needs, row)
 
-    def _lacks_contracts(self, source: Source) -> bool:
+    def _lacks_contracts(self, source: Source, options: SourceOptions) -> bool:
         """A source of watched contracts has nothing to check until someone names them."""
         if source.reads not in ("events", "calls") or source.contracts:
             return False
         if any(entry.source == source.name and not entry.is_excluded for entry in self.registrations):
             return False
-        return source.name == "contract_events" or self.network != "pubnet"
+        has_none = options.contracts == [] and not self.layout.registries
+        return has_none or source.name == "contract_events" or self.network != "pubnet"
 
 
 def _refuse_announced_factories(source: Source) -> None:

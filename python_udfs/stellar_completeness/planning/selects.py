@@ -24,6 +24,7 @@ PLACED_SETTINGS = {
     *("max_verdict_age_minutes", "max_cursor_silence_minutes", "max_cursor_distance_ledgers"),
 }
 EVIDENCE = ("linked", "counted", "hashed", "anchored")
+_ROW_KINDS = {"missing_row", "surplus_row", "changed_row", "unplaceable_row"}
 _TARGET_COLUMNS: dict[str, type] = {
     **dict.fromkeys(
         (
@@ -141,9 +142,15 @@ class Run:
             ),
         }
         selects = {name: select_of_rows(engine.dialect, *table) for name, table in tables.items()}
-        return selects | {"settings": select_of_row(engine.dialect, self._settings_row(engine, keys))}
+        return selects | {
+            "settings": select_of_row(
+                engine.dialect, self._settings_row(engine, keys, {it["kind"] for it in acceptances})
+            )
+        }
 
-    def _settings_row(self, engine: Engine, keys: Mapping[str, str]) -> dict[str, tuple[type, Any]]:
+    def _settings_row(
+        self, engine: Engine, keys: Mapping[str, str], accepted_kinds: set[str]
+    ) -> dict[str, tuple[type, Any]]:
         settings, network = self.settings, name_of(self.passphrase)
         compiled = [declared for declared in self.declared.values() if declared.row["is_compiled"]]
         genesis = {it.source.name: int(str(it.row["declared_genesis"])) for it in compiled}
@@ -172,6 +179,7 @@ class Run:
             "lowest_gated_genesis": (int, min((genesis[name] for name in has_gate), default=None)),
             "first_soroban_ledger": (int, first_soroban_ledger(network)),
             "highest_trusted_ledger": (int, max((it.ledger for it in settings.trusted_hashes), default=0)),
+            "lowest_trusted_ledger": (int, min((it.ledger for it in settings.trusted_hashes), default=None)),
             "has_factories": (bool, any(it.source.factory_roles for it in compiled)),
             "has_raised_genesis": (
                 bool,
@@ -187,6 +195,7 @@ class Run:
             "detail_ledgers": (int, settings.detail_ledgers),
             "required_evidence": (str, required and ",".join(EVIDENCE[EVIDENCE.index(required) :])),
             "excuses_accepted": (bool, settings.fail_on == "new"),
+            "excuses_lost_events": (bool, settings.fail_on == "new" and bool(accepted_kinds - _ROW_KINDS)),
             "clears_open_findings": (bool, settings.clear_open_findings),
             **{name: (str, key) for name, key in keys.items()},
         }

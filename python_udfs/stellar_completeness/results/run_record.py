@@ -110,7 +110,7 @@ def differences(recorded: RunRecord, repeated: RunRecord) -> Iterator[Difference
     for name, before, after in _changes(recorded.versions, repeated.versions):
         yield Difference(f"version of {name}: recorded {before or 'none'}, now {after or 'none'}", False)
     for name, before, after in _changes(recorded.gate, repeated.gate):
-        yield Difference(f"gate, {name}: recorded {before or 'absent'}, now {after or 'absent'}", False)
+        yield Difference(f"contracts, {name}: recorded {before or 'absent'}, now {after or 'absent'}", False)
     if not (is_comparable := recorded.is_comparable_with(repeated)):
         yield Difference(
             "The fingerprints of the data cannot be recomputed with another release or engine. "

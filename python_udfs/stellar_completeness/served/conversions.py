@@ -49,13 +49,13 @@ def reading_of(kind: str | None, first_cells: Sequence[object]) -> str:
     return kind or "text"
 
 
-def converted(cell: str, reading: str, delimiter: str, place: str, has_udf: bool) -> str:
-    """The SQL that gives the cell its type, or fails with its place and value."""
+def converted(cell: str, reading: str, delimiter: str, place: str, has_udf: bool, is_inferred: bool) -> str:
+    """The SQL that gives the cell its type, or fails with its place and value. Only CSV has a delimiter."""
     if reading == "string":
         return cell
     # Trimming is slow, and ASCII with no space needs none.
     is_bare = f"strlen({cell}) = length({cell}) and not contains({cell}, ' ')"
-    nulls = ", ".join(map(text, NULL_SPELLINGS))
+    nulls = ", ".join(map(text, NULL_SPELLINGS if delimiter else [""]))
     trimmed = (
         f"case when {cell} is null or {cell} in ({nulls}) then null when {is_bare} then {cell} "
         f"when trim({cell}) not in ({nulls}) then trim({cell}) end"
@@ -69,7 +69,19 @@ def converted(cell: str, reading: str, delimiter: str, place: str, has_udf: bool
         cell = trimmed
         other = f"error({text(place + ': ')} || {cell} || ' is not plainly spelled')"
     cast = "unhex(substr({0}, 3))" if reading == "bytes" else f"{{1}}cast({{0}} as {sql_type})"
+    refusal = ""
+    if delimiter == ";" and reading in ("decimal", "float"):
+        refusal = _refusal(
+            cell, r"[+-]?[1-9]\d{0,2}\.\d{3}", place, "could have a decimal point or thousands"
+        )
+    elif is_inferred and reading.endswith("integer"):
+        refusal = _refusal(cell, r"\+\d+|-?0\d+", place, "may be an id, and not a number")
     return (
-        f"coalesce(case when regexp_full_match({cell}, {text(plain)}) then {cast.format(cell, 'try_')} end, "
+        f"coalesce({refusal}case when regexp_full_match({cell}, {text(plain)}) then {cast.format(cell, 'try_')} end, "
         f"case when {cell} is not null then {cast.format(other, '')} end)"
     )
+
+
+def _refusal(cell: str, pattern: str, place: str, reason: str) -> str:
+    message = f"{text(place + ': ')} || {cell} || {text(f' {reason}.')}"
+    return f"case when regexp_full_match(trim({cell}), {text(pattern)}) then error({message}) end, "

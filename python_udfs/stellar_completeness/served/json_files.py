@@ -52,7 +52,7 @@ class JsonFile:
         return str(self.path)
 
     def delimiter(self, wanted: Collection[str]) -> str:
-        return ","
+        return ""
 
     def names(self, wanted: Collection[str]) -> None:
         return None

@@ -53,7 +53,7 @@ class SqliteTable:
         return f"{self.file.path}, table {self.name}"
 
     def delimiter(self, wanted: Collection[str]) -> str:
-        return ","
+        return ""
 
     def names(self, wanted: Collection[str]) -> list[str]:
         with self.file.read(f"select * from {identifier(self.name)} limit 0") as rows:

@@ -100,7 +100,8 @@ class TextTable:
             place = f"{part.file.place}, column {name}"
             if reading not in (kinds[name], "time"):
                 place += f" (read as {reading}, like its first rows)"
-            columns.append(f"{converted(cell, reading, delimiter, place, has_udf)} as {identifier(name)}")
+            sql = converted(cell, reading, delimiter, place, has_udf, is_inferred=kinds[name] is None)
+            columns.append(f"{sql} as {identifier(name)}")
         return names, select_list(columns)
 
     def _supplied(self, part: TextPart, kinds: Kinds) -> dict[str, str | None]:

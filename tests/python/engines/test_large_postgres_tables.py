@@ -115,7 +115,9 @@ def test_only_changed_ledgers_are_digested_again_and_no_change_is_missed(finding
         ("bigint", "1000 * ({} - 3)"),
     ],
 )
-def test_the_slices_hold_each_row_once_and_lock_only_their_own_partitions(postgres, database, key_type, value):
+def test_the_slices_hold_each_row_once_and_lock_only_their_own_partitions(
+    postgres, database, key_type, value
+):
     database(
         f'create table t ("Key" {key_type}) partition by range ("Key")',
         *(

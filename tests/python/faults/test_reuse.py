@@ -14,10 +14,10 @@ from fixtures.chain import Chain
 from fixtures.damage import drop, overwrite
 from fixtures.deployment import deploy
 from fixtures.folders import write_ledger_files, write_own_lake, write_served, write_stellarindex_lake
-from fixtures.operations import Atom, Trade, emit
+from fixtures.operations import Atom, Event, Trade, emit
 from fixtures.scenarios import aquarius
 from fixtures.scenarios.bridges import ROZO, rozo_payment
-from fixtures.values import contract
+from fixtures.values import contract, symbol
 from servers.ledger_sources import Server, data_lake, serving
 from servers.tables import put_in_postgres
 from stellar_completeness.errors import UserError
@@ -187,3 +187,36 @@ def test_a_bucket_that_is_emptied_leaves_a_range_and_then_vouches_for_nothing_th
         second = judge(tmp_path / "work", lake=server.url, **scope)
     assert (first.places("sdex"), first.findings[0]["row_key"]) == ([("missing_row", 1, 1)], None)
     assert second.places("sdex") == [("missing_ledger", 0, 2)], second.error
+
+
+def test_digests_of_a_span_that_was_cut_anew_are_not_counted_again(tmp_path):
+    chain = Chain(FIRST)
+    for number in range(20):
+        chain.close(Trade([Atom(1, 2)]), *[emit(rozo_payment(5))] * (number == 15))
+    indexer = deploy(chain)
+    settings = {
+        "lake": write_ledger_files(indexer, tmp_path / "lake"),
+        "from_ledger": FIRST,
+        "layout": LAYOUT,
+    }
+    settings |= {"served": write_served(indexer, tmp_path / "served"), "to_ledger": chain.last}
+
+    def kinds(**given):
+        return [row["kind"] for row in verify(settings | given, tmp_path / "work").findings]
+
+    assert kinds(sources=["rozo"]) == kinds(sources=["sdex", "aquarius"], batch_rows=100) == []
+    assert kinds(to_ledger=chain.last - 1, batch_rows=100) == []
+
+
+def test_a_dropped_table_of_facts_is_filled_again_after_a_run_that_died(tmp_path):
+    chain, work = busy_chain(2), tmp_path / "work"
+    chain.close(emit(Event(ROZO, [symbol("new")])))
+    settings = {"lake": write_ledger_files(deploy(chain), tmp_path / "lake"), "sources": ["rozo"]}
+    settings |= {"from_ledger": FIRST, "to_ledger": chain.last}
+    verify(settings, work)
+    stored(work, "drop table int_completeness__shapes")
+
+    with meanwhile("plan_batches", lambda: 1 / 0), pytest.raises(UserError):
+        verify(settings, work)
+
+    assert [row["kind"] for row in verify(settings, work).findings] == ["unrecognized_shape"]

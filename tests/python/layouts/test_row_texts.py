@@ -240,3 +240,40 @@ def test_text_is_read_as_a_number_up_to_the_last_one_that_fits(database):
     right = [(2**63 - 1, 2**63 - 1), (-(2**63), -(2**63)), (7, "+007"), (None, "")]
 
     assert_matches(database, "integer", "text", right, [2**63 - 2], served="cast(served_value as bigint)")
+
+
+def test_a_fraction_in_served_json_keeps_every_digit(database):
+    def document(amount):
+        return f'{{"note": "\\": 123456789.5,", "amount": {amount}}}'
+
+    right = [
+        (10**17 + 1, document("10000000000.0000001")),
+        (1, document("0.0000001")),
+        (15, document("0.0000015")),
+    ]
+
+    assert_matches(
+        database,
+        "integer",
+        "text",
+        right,
+        [document("10000000000.0000002")],
+        served="served_value ->> 'amount'",
+        decimals=7,
+    )
+
+
+def test_concat_ws_skips_nulls_and_a_row_that_is_not_stored_stops_no_run(database):
+    columns = {"joined": "concat_ws('--', memo, null, kind)", "customer": "cast(memo as bigint)"}
+
+    expected, served = texts_of(
+        database,
+        {"memo": "text", "kind": "text"},
+        [["7", "mine"], ["no number", "other"]],
+        {"joined": "text", "customer": "text"},
+        [["7--mine", "7"]],
+        columns=columns,
+        write_filter="kind = 'mine'",
+    )
+
+    assert expected[:1] == served

@@ -168,6 +168,19 @@ def test_a_decimal_comma_is_read_where_semicolons_separate_cells(tmp_path):
     assert rows(tmp_path, {"price": "decimal"}) == [("1234.5",), ("1.234",), ("1.25",)]
 
 
+@pytest.mark.parametrize(
+    ("content", "kind", "cause"),
+    [
+        ("id;price\n1;5.000\n", "decimal", "5.000 could have a decimal point or thousands"),
+        ("price\n" + 3000 * "7\n" + "007\n", None, "007 may be an id"),
+    ],
+    ids=["thousands", "leading zeros"],
+)
+def test_a_number_that_may_mean_something_else_is_refused(tmp_path, content, kind, cause):
+    with pytest.raises(UserError, match=cause):
+        rows(write(tmp_path, {"trades.csv": content}), {"price": kind})
+
+
 def test_a_row_is_kept_when_only_the_columns_that_are_read_are_empty(tmp_path):
     assert rows(write(tmp_path, {"trades.csv": "ledger,note\n,x\n"}), {"ledger": "integer"}) == [(None,)]
 

@@ -127,6 +127,9 @@ def test_67_a_host_that_loses_a_row_fails_the_gate_and_holds_back_its_next_model
             ).fetchone()
 
     before, _ = volume()
+    with duckdb.connect(project / "indexer.duckdb") as database:
+        database.execute("update fills set ledger = 64000001")
+    assert list(dbt("test", "--select", "verdict_is_current")) == ["verdict_is_current"]
     shutil.copy(FIXTURES / "damaged/trades.csv", project)
 
     assert dbt("run", "--select", "fills") == {}

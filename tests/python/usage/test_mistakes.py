@@ -3,6 +3,7 @@
 import duckdb
 import pytest
 
+from fixtures.values import ALICE
 from layouts.plans import compiled_plan
 from stellar_completeness.errors import UserError
 from usage.running import DEMO, FIXTURES, cli
@@ -92,6 +93,12 @@ def sold(expected="base_amount", **keys):
         (sold(served="'unclosed"), ".columns.sold: .* is not one SQL expression"),
         ({"write_filter": "amount > 0"}, ".write_filter: sdex has no column 'amount'"),
         ({"write_filter": "is_pool = 'maybe'"}, ".write_filter: 'maybe' is neither true nor false"),
+        ({"write_filter": "maker in ('a', -- first 'b')"}, ".write_filter: it holds a comment"),
+        ({"write_filter": "maker in ('a' 'b')"}, ".write_filter: a comma is missing after 'a'"),
+        ({"write_filter": f"maker in ('{ALICE[:-1]}7')"}, ".write_filter: .* fails its checksum"),
+        ({"write_filter": f"base_asset = 'USD:{ALICE}'"}, ".write_filter: .* is not an asset"),
+        ({"write_filter": f"tx_hash <> '{'AB' * 32}'"}, ".write_filter: .* is not a hash"),
+        ({"write_filter": "operation_source = 'alice'"}, ".write_filter: 'alice' is not an address"),
         ({"filter": "sorce = 'sdex'"}, ".filter: .* Did you mean 'source'"),
         ({"filter": 'source = "sdex"'}, ".filter: the served table trades has no column 'sdex'"),
         ({"filter": "source ~ 'sdex'"}, ".filter: .* is not among the expressions"),
@@ -118,6 +125,7 @@ def test_a_layout_mistake_gives_its_table_its_key_and_the_likely_fix(change, mes
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        ({"sources": {"rozo": {"contracts": ["C" + "A" * 55]}}}, "fails its checksum"),
         ({"source_columns": {"trades": "source / 2"}}, "source_columns.*Write div"),
         (
             {"cursor": {"table": "trades", "ledger": "leger", "written_at": "ts"}},

@@ -7,6 +7,7 @@ operands and any result, so nothing can overflow. Past the engine's widest type 
 import operator
 from dataclasses import replace
 
+from stellar_completeness.layouts.sql.constants import require_possible
 from stellar_completeness.layouts.sql.parsing import Refusal
 from stellar_completeness.layouts.sql.values import WIDTHS, Value, Values, Width
 
@@ -34,6 +35,9 @@ class Arithmetic(Values):
         return self.in_width(Value(sql, "integer", span, width, True, type=column_type), self.width_of(span))
 
     def compared(self, sign: str, left: Value, right: Value) -> Value:
+        if sign in ("=", "<>"):
+            require_possible(left, right)
+            require_possible(right, left)
         one, other = self.alike(left, right)
         if "wide" in (one.width, other.width):
             if sign not in ("=", "<>"):

@@ -9,6 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from stellar_completeness.layouts.sql.arithmetic import Arithmetic
+from stellar_completeness.layouts.sql.constants import require_possible
 from stellar_completeness.layouts.sql.dialects import Dialect
 from stellar_completeness.layouts.sql.parsing import Refusal, parse
 from stellar_completeness.layouts.sql.values import NULL, Value
@@ -33,6 +34,8 @@ _TEXT_FUNCTIONS: dict[type, tuple[str, dict[str, int | None]]] = {
 # Our own functions of a decoded value: the conversion or the form of ScVal, and the type of the result.
 CONVERSIONS = {"utf8": ("go_utf8", "string"), "without_nul": ("without_nul", "string")}
 SCVAL_FORMS = {"to_xdr": "xdr", "to_js_json": "json", "to_sep51_json": "json", "to_plain_json": "json"}
+_STRING_OR_FRACTION = r'("(?:[^"\\]|\\.)*")|(-?[0-9]+[.eE][-+.eE0-9]*)'
+_LONG_FRACTION = r"[:,\[]\s*-?([0-9]+[.][0-9]{8}|[0-9]{9,}[.]|0[.]0000|[0-9.]+[eE])"
 _TYPES = exp.DataType.Type
 _64_BITS = {_TYPES.TINYINT, _TYPES.SMALLINT, _TYPES.INT, _TYPES.BIGINT}
 # Given a table, or '', and a name: the column.
@@ -129,7 +132,13 @@ class Compiler(Arithmetic):
         match node:
             case exp.DPipe():
                 sql = "({} || {})".format(*(value.sql for value in self._texts(node.this, node.expression)))
-            case exp.Concat():
+            case exp.ConcatWs(expressions=[first, *rest]) if rest:
+                separator = self._constant_text(first)
+                parts = (
+                    f"coalesce({self.dialect.text(separator)} || {it.sql}, '')" for it in self._texts(*rest)
+                )
+                sql = self.form("substring", f"({' || '.join(parts)})", len(separator) + 1, LONGEST_TEXT)
+            case exp.Concat() if type(node) is exp.Concat:
                 parts = (f"coalesce({value.sql}, '')" for value in self._texts(*node.expressions))
                 sql = f"({' || '.join(parts)})"
             case exp.Replace() if given.get("replacement"):
@@ -185,7 +194,7 @@ class Compiler(Arithmetic):
                 value, unwanted = self._values(node.this, node.expression)
                 is_same = _as_template(self.compared("=", value, unwanted).sql)
                 return self.merged(f"case when {is_same} then null else {{}} end", value)
-            case exp.Cast() if not isinstance(node, exp.TryCast):
+            case exp.Cast() if type(node) is exp.Cast:
                 return self._cast(self.value(node.this), node.to)
             case exp.Bracket() if len(node.expressions) == 1:
                 return self._inside(node.this, [self._step(node.expressions[0])], False)
@@ -242,6 +251,8 @@ class Compiler(Arithmetic):
         return value.sql
 
     def _membership(self, tested: Value, *choices: Value) -> str:
+        for choice in choices:
+            require_possible(tested, choice)
         tested, *alike = self.alike(tested, *choices)
         is_simple = tested.kind == "text" or {value.width for value in (tested, *alike)} == {"small"}
         if is_simple and all(value.constant is not None for value in alike):
@@ -341,8 +352,27 @@ class Compiler(Arithmetic):
             path = ", ".join(
                 str(step + 1) if isinstance(step, int) else self.dialect.text(step) for step in steps
             )
-        member = self.form("json_text" if as_text else "json_member", self.json(value), path)
+        document = self.json(value).sql
+        document = document if value.type == "jsonb" else self.exact_json(document)
+        member = self.form("json_text" if as_text else "json_member", document, path)
         return Value(member, "text") if as_text else Value(member, "json", type="jsonb")
+
+    def exact_json(self, document: str) -> str:
+        """DuckDB and ClickHouse read a fraction as a float. Where that could change one, all are quoted."""
+        if self.dialect.name == "postgres":
+            return document
+        text, mark, form = self.dialect.text, self.form("character", 1), self.form
+        document = form("text", document)
+        marked = form(
+            "substituted",
+            document,
+            text(_STRING_OR_FRACTION),
+            f" || {mark} || ".join(map(text, (r"\1", r"\2", ""))),
+        )
+        quoted = f"replace(replace({marked}, {mark} || {mark}, ''), {mark}, '\"')"
+        return (
+            f"case when {form('matches', document, text(_LONG_FRACTION))} then {quoted} else {document} end"
+        )
 
     def json(self, value: Value) -> Value:
         if value.kind == "array":

@@ -2,6 +2,7 @@
 
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.dialects.postgres import Postgres
@@ -31,7 +32,7 @@ def parse(text: str) -> exp.Expr:
         return exp.column(text)
     statement = f"select {text}"
     try:
-        parsed = _POSTGRES.parser().parse(_with_names(_POSTGRES.tokenize(statement)), statement)
+        parsed = _POSTGRES.parser().parse(_with_names(_tokens_of(statement)), statement)
     except (SqlglotError, RecursionError):
         parsed = []
     select = parsed[0] if len(parsed) == 1 else None
@@ -51,6 +52,17 @@ def column_names(text: str) -> list[tuple[str, str]]:
 
 def is_column(text: str) -> bool:
     return isinstance(parse(text), exp.Column)
+
+
+def _tokens_of(statement: str) -> list[Token]:
+    """sqlglot would pass over these two slips, each of which drops items from a list."""
+    tokens = _POSTGRES.tokenize(statement)
+    if any(token.comments for token in tokens):
+        raise Refusal("it holds a comment, which may swallow what follows. Put comments in the YAML")
+    for token, after in pairwise(tokens):
+        if token.token_type == after.token_type == TokenType.STRING:
+            raise Refusal(f"a comma is missing after {token.text[:80]!r}")
+    return tokens
 
 
 def _with_names(tokens: list[Token]) -> list[Token]:

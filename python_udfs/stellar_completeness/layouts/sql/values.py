@@ -46,6 +46,7 @@ class Values:
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
+        self.check_count = 0  # of the conversions so far that could stop a run
 
     def form(self, name: str, *arguments: Value | str | int) -> str:
         return self.dialect.form(name, *(item.sql if isinstance(item, Value) else item for item in arguments))
@@ -177,6 +178,7 @@ class Values:
 
     def _read_as(self, form: str, text: Value) -> str:
         """Text that is not of that form stops the run, with a message of ours."""
+        self.check_count += 1
         message = self.dialect.text(f"No verdict: {PLACE.get()}: a value is not {_READ_AS[form]}. ")
         return self.form(form, self.form("checked", text, self.form(f"is_{form}", text), message))
 
