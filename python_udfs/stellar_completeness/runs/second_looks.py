@@ -43,5 +43,5 @@ def _require_finished(store: Store, run: dict[str, object]) -> None:
     started = store.query(f"select distinct run_id from {store.schema}.{PREFIX}witnesses")
     if started != [{"run_id": run["run_id"]}]:
         raise UserError(
-            "The last run did not finish, so its list of contracts may be half built. Run `verify` again first."
+            "The last run did not finish, so some contracts may be unknown. Run `verify` again first."
         )

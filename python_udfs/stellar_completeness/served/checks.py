@@ -14,7 +14,7 @@ def row_check(cells: list[Value], sql_key: str) -> str:
 
 
 def _hash(cell: Value, seed: str) -> str:
-    """Postgres's hashes of bigint, numeric and timestamp give some different values one hash under any seed."""
+    """Under any seed, Postgres gives one hash to some pairs of bigints, numerics or timestamps."""
     if cell.kind == "integer" and cell.span == _INT32:
         return f"hashint4extended({cell.sql}, {seed})"
     if cell.kind == "timestamp":

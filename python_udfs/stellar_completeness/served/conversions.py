@@ -77,7 +77,8 @@ def converted(cell: str, reading: str, delimiter: str, place: str, has_udf: bool
     elif is_inferred and reading.endswith("integer"):
         refusal = _refusal(cell, r"\+\d+|-?0\d+", place, "may be an id, and not a number")
     return (
-        f"coalesce({refusal}case when regexp_full_match({cell}, {text(plain)}) then {cast.format(cell, 'try_')} end, "
+        f"coalesce({refusal}"
+        f"case when regexp_full_match({cell}, {text(plain)}) then {cast.format(cell, 'try_')} end, "
         f"case when {cell} is not null then {cast.format(other, '')} end)"
     )
 

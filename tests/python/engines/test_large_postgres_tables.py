@@ -121,7 +121,8 @@ def test_the_slices_hold_each_row_once_and_lock_only_their_own_partitions(
     database(
         f'create table t ("Key" {key_type}) partition by range ("Key")',
         *(
-            f"create table t_{n} partition of t for values from ({value.format(n)}) to ({value.format(n + 1)})"
+            f"create table t_{n} partition of t"
+            f" for values from ({value.format(n)}) to ({value.format(n + 1)})"
             for n in range(12)
         ),
         f"insert into t select {value.format('n')} from generate_series(0, 11) as n",
