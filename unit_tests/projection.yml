@@ -84,7 +84,9 @@ unit_tests:
     model: int_completeness__projection_findings
     overrides: &one_column
       macros:
-        told: select 'dex/1' as compared_part, 2 as column_number, 'amount' as column_name, 'integer' as column_type
+        told: >
+          select 'dex/1' as compared_part, 2 as column_number, 'amount' as column_name, 'integer' as column_type,
+          'dex' as source, 'missing_row' as kind
     given:
       - &run {input: ref('int_completeness__run'), rows: [{detail_ledgers: 1}]}
       - *staged

@@ -10,6 +10,8 @@
     ) | length %}
         {% do stop('The role ' ~ target.user ~ ' has no stellar_ functions in the database ' ~ target.dbname
             ~ '. As a superuser, run `stellar-completeness install-udfs URL --grant ' ~ target.user ~ '`.') %}
+    {% elif target.type == 'postgres' and run_query('show standard_conforming_strings')[0][0] != 'on' %}
+        {% do stop('This Postgres reads a backslash in text as an escape. Run: alter role NAME set standard_conforming_strings = on.') %}
     {% elif target.type not in ('duckdb', 'clickhouse', 'postgres') %}
         {% do stop('This package runs on DuckDB, ClickHouse and Postgres, and not on ' ~ target.type ~ '.') %}
     {% endif %}

@@ -65,6 +65,7 @@ def filter_of(fit: Fit, sample: Sample) -> Filter:
             not rule.names_parties,
             is_contract,
             -rule.sampled_count,
+            rule.expression in ("to_address", "from_address"),
             -len(rule.left_out),
         )
 

@@ -76,11 +76,6 @@ def find_tables(dialect: Dialect, ask: Ask, schema: str, names: Iterable[str]) -
 
 def check_server(dialect: Dialect, ask: Ask) -> None:
     """Refuse a session under which a verdict could be wrong."""
-    if dialect.name == "postgres" and ask("show standard_conforming_strings") != [["on"]]:
-        raise UserError(
-            "This Postgres reads a backslash in text as an escape. "
-            "Run: alter role NAME set standard_conforming_strings = on."
-        )
     if dialect.name != "clickhouse":
         return
     required = {name: str(value) for name, value in {**CLICKHOUSE_SETTINGS, **_CLICKHOUSE_DEFAULTS}.items()}

@@ -185,7 +185,7 @@ class Reading:
     def _candidates(self, table: str, name: str) -> list[tuple[str, str]]:
         for aliases in [[table.lower()]] if table else [[MAIN], list(self.tables)]:
             columns = [(alias, column) for alias in aliases for column in self._columns.get(alias) or ()]
-            for spelling in (str, str.lower):
+            for spelling in (str, str.lower, _as_in_a_header):
                 if found := [place for place in columns if spelling(place[1]) == spelling(name)]:
                     return found
         return []
@@ -207,6 +207,10 @@ class Reading:
         alias, column = self._find(table, name)
         sql = self.side.dialect.name_of(alias, column) if self.joins else self.side.dialect.name_of(column)
         return served_value(self.compiler, sql, self._opened[alias].types[column])
+
+
+def _as_in_a_header(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.lower())
 
 
 def _words_of(text: str) -> list[str]:

@@ -77,7 +77,7 @@ class Script:
         correct = insert = ""
         if rows.tally.updated or rows.tally.deleted:
             correct = "\n" + comment(f"{title}: delete {rows.tally.deleted}, update {rows.tally.updated}")
-            correct += statements.correct(rows.listed)
+            correct += statements.correct(rows.listed, identity)
         if rows.added and not rows.obstacles:
             insert = "\n" + comment(f"{title}: insert {rows.added}")
             insert += statements.insert([*inverse.writers], identity)

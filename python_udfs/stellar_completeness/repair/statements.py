@@ -86,7 +86,7 @@ from {self.table.relation} limit 0"""
             for at, (table, columns) in enumerate(indexed if self.engine == "sqlite" else ())
         )
 
-    def correct(self, listed: Listed) -> str:
+    def correct(self, listed: Listed, identity: Sequence[str]) -> str:
         """Deletes what is surplus, and updates what has changed."""
         ids = {f"id_{at}": name_of(name, self.engine) for at, name in enumerate(self.table.row_id)}
         matches = f"""{self._matches(self._wrong, self.columns)}
@@ -104,7 +104,7 @@ from (
 ) as matched"""
         updates = f"""\
 select * from {self._right}
-where repair_row in (select repair_row from {self._wrong}) and {self._is_lacking(self.columns)}"""
+where repair_row in (select repair_row from {self._wrong}) and {self._is_lacking(identity, is_update=True)}"""
         whole, names = (
             self._text("", self.columns),
             [name_of(it, self.engine) for it in sorted(listed.changed)],
@@ -181,13 +181,18 @@ order by repair_row, doomed limit {MUTATION_ROWS} offset {offset}""",
             )
         return script
 
-    def _is_lacking(self, columns: Sequence[str]) -> str:
+    def _is_lacking(self, columns: Sequence[str], is_update: bool = False) -> str:
+        """The indexer may have written the right row since. The row that is to be updated is not that one."""
+        wrong = f"select {self._text('', self.columns)} from {self._wrong} where repair_copies = 0"
+        is_other = (
+            f"\n        and {self._text('served.', self.columns)} not in ({wrong})" if is_update else ""
+        )
         return f"""repair_row in (
     select repair_row from {self._right}
     except
     select listed.repair_row
     {self._matches(self._right, columns)}
-    where {self._is_near(self._right)}
+    where {self._is_near(self._right)}{is_other}
     group by listed.repair_row, listed.repair_copies
     having count(*) >= listed.repair_copies
 )"""

@@ -78,7 +78,8 @@ def test_44_the_disk_of_postgres_fills(site, postgres):
     def fill_disk(pid):
         postgres.as_its_user("prlimit", f"--pid={pid}", "--fsize=0")
 
-    with when_the_run_reaches(postgres, "lake", f"{site.work_schema}.finding_history", "share", fill_disk):
+    table = f"{site.work_schema}.int_completeness__findings"
+    with when_the_run_reaches(postgres, "lake", table, "share", fill_disk):
         message = site.refusal()
 
     assert "File too large" in message

@@ -3,7 +3,15 @@
 import pytest
 
 from engines.sites import snapshot
-from faults.expectations import EVENT_READERS, EVERY_SOURCE, about, change, check, complete, incomplete
+from faults.expectations import (
+    EVERY_SOURCE,
+    OPERATION_READERS,
+    about,
+    change,
+    check,
+    complete,
+    incomplete,
+)
 from faults.stage import Stage
 from fixtures.damage import drop, drop_log_row
 from servers.tables import put_in_postgres
@@ -11,7 +19,7 @@ from stellar_completeness.runs.runner import verify
 
 pytestmark = [pytest.mark.postgres, pytest.mark.xdist_group("ingest_log")]
 
-NEED_OPERATIONS = sorted(EVERY_SOURCE - EVENT_READERS | {"redstone"})
+NEED_OPERATIONS = sorted(OPERATION_READERS)
 TOKENS = ["sep41_supply", "sep41_transfers"]
 
 
@@ -104,8 +112,10 @@ def test_the_other_sources_of_events_are_complete(outcome):
         check(verdict, run, source, complete())
 
 
-@pytest.mark.parametrize(("sources", "reason"), [(NEED_OPERATIONS, "Use a full lake"), (TOKENS, "classic")])
-def test_sources_that_it_cannot_speak_for_are_unverified(outcome, sources, reason):
+@pytest.mark.parametrize(
+    ("sources", "reason"), [(NEED_OPERATIONS, "does not hold operations"), (TOKENS, "classic")]
+)
+def test_sources_that_need_more_are_unverified(outcome, sources, reason):
     for source in sources:
         row = snapshot(outcome[0], source)
         assert (row["status"], reason in row["detail"]) == ("unverified", True), row["detail"]

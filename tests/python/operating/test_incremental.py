@@ -37,13 +37,13 @@ EVENTS = [
     event("payment_event", body={{"amount": i128}}, rows="event", constants={{"event_type": "{}"}}),
     event("flush_event", body={{"amount": i128}}, rows="event", constants={{"event_type": "flush"}}),
 ]
-PAYMENTS = Source("payments", "", EVENTS, genesis=60_000_000)
+PAYMENTS = Source("payouts", "", EVENTS, genesis=60_000_000)
 """
 COLUMNS = {name: name for name in ("tx_hash", "event_index", "event_type", "amount")}
 LAYOUT = {
     "extends": "stellarindex",
-    "sources": {"payments": {"contracts": [ROZO]}},
-    "tables": {"payments": {"table": "rozo_events", "source": "payments", "columns": COLUMNS}},
+    "sources": {"payouts": {"contracts": [ROZO]}},
+    "tables": {"payouts": {"table": "rozo_events", "source": "payouts", "columns": COLUMNS}},
 }
 BUILT_IN_DECODERS = {"layout": "stellarindex", "sources": PLAYERS}
 
@@ -112,7 +112,7 @@ class World:
         }
         return kind.install(deployment, folder, fixture) | {
             "registry": registries.get(self.registration),
-            "sources": ["payments", "sdex", "soroswap"],
+            "sources": ["payouts", "sdex", "soroswap"],
             "layout": LAYOUT,
             "from_ledger": FIRST,
             "range_size": 20,
@@ -142,7 +142,7 @@ def test_each_incremental_verdict_equals_a_full_refresh(
 
     first = install()
     changes = [
-        name for name in CHANGES if name != "change_the_decoder" or "payments" in first["sources"]
+        name for name in CHANGES if name != "change_the_decoder" or "payouts" in first["sources"]
     ] * ROUNDS
     last, unseen = outcome(verify(first, kept)), 0
     for change in world.random.sample(changes, len(changes)):

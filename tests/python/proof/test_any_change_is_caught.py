@@ -20,7 +20,7 @@ pytestmark = pytest.mark.xdist_group("proof")
 SEED = int(os.environ.get("STELLAR_COMPLETENESS_SEED", "1"))
 # The empty ledgers on either side of a damaged one take any row that is moved.
 STRIDE = 3
-CHECKS_IN_THE_MODEL = 17
+CHECKS_IN_THE_MODEL = 23
 TRADE, TWO_EVENTS, FAILED_TRADE, BUMPED_CALL, FAILED_CALL, QUIET_CALL, PAYMENT = range(7)
 
 

@@ -122,9 +122,10 @@ def history(tmp_path_factory):
     chain.ledgers[-1] = rehashed(upgrade)
     chain.close(emit(sync(), swap(3, 4)))
 
+    chain.protocol_version = 22
     chain.close(BackfilledCall(APP, events=[asset_event("mint", account("unnamed admin"), BOB)]))
     chain.close(BackfilledCall(APP, events=[replace(asset_event("mint", APP, BOB), contract=APP)]))
-    chain.protocol_version = 24
+    chain.protocol_version = 23
     chain.close(BackfilledCall(APP, events=[asset_event("mint", APP, BOB)]))
     return load_ledgers(chain.ledgers, tmp_path_factory.mktemp("history"), PUBNET)
 
@@ -143,7 +144,7 @@ def test_a_rewrite_that_is_not_undone_is_tallied_and_lowers_event_evidence(judge
     assert outcome.column("is_passing") == {"sdex": True, "soroswap": False}
 
 
-def test_an_imitation_or_a_rewrite_after_protocol_23_is_a_hash_mismatch(judge, history):
+def test_an_imitation_or_a_rewrite_in_protocol_23_is_a_hash_mismatch(judge, history):
     outcome = judge(history, from_ledger=FIRST)
     assert outcome.spans("soroswap", "hash_mismatch") == [(FIRST + 7, FIRST + 7), (FIRST + 8, FIRST + 8)]
     assert outcome.column("lake_watermark_ledger") == {"sdex": FIRST + 8, "soroswap": FIRST + 6}
@@ -161,12 +162,13 @@ def test_a_soroban_only_lake_proves_events_and_nothing_classic(judge, tmp_path):
     assert outcome.column("evidence")["soroswap"] == "hashed"
 
 
-def test_an_event_slipped_into_a_classic_operation_is_never_hashed(judge, tmp_path):
+def test_an_event_slipped_into_a_classic_operation_is_a_hash_mismatch(judge, tmp_path):
     chain = Chain()
     chain.close(new_pair(), Payment())
     lake = LakeRows(load_ledgers(chain.ledgers, tmp_path, PUBNET))
     topics = [topic.to_xdr_bytes() for topic in sync().topics]
     forged = {"contract_id": PAIR, "topics_xdr": topics, "data_xdr": sync().data.to_xdr_bytes()}
     lake.rows["contract_events"][FIRST][-1].update(forged)
-    outcome = judge(lake.save(), ["soroswap", "aquarius"], from_ledger=FIRST)
-    assert outcome.column("evidence") == {"soroswap": "counted", "aquarius": "hashed"}
+    outcome = judge(lake.save(), from_ledger=FIRST)
+    assert outcome.spans("soroswap", "hash_mismatch") == [(FIRST, FIRST)]
+    assert outcome.column("evidence") == {"soroswap": "counted", "sdex": "hashed"}

@@ -153,6 +153,6 @@ def test_random_damage_is_repaired(engine, seed, tmp_path, request):
         database.apply(script)
         for name, table in TABLES.items():
             found, right = contents(database, name, table), contents(database, f"right_{name}", table)
-            assert (found - right, right - found) == (Counter(), Counter()), name
+            assert ([*found - right], [*right - found]) == ([], []), name
     status, sources, findings = verify_json(work, *run)
     assert (status, sources["contract_events"]["status"], findings) == (0, "complete", [])

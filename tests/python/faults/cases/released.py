@@ -159,7 +159,7 @@ def a_protocols_contract_emits_an_event_with_no_topic(stage):
 @case(76, "redstone")
 def arithmetic_on_a_wide_integer_is_exact(stage):
     """The second row is what the nearest double would give."""
-    prices = {"BTC": 2**255 + 2**60 + 7, "ETH": 2**200 + 7}
+    prices = {"BTC": 2**254 + 2**60 + 7, "ETH": 2**200 + 7}
     ledger = stage.close(oracles.write_prices(prices, list(prices), stage.chain.next_close_time)).sequence
     rows = [{"ledger": ledger, "twice": str(2 * it), "tenth": str(it // 10)} for it in prices.values()]
     rows[1]["twice"] = str(2**201)

@@ -15,7 +15,8 @@ from fixtures.values import string
 
 LAKE_TABLES = ("contract_events", "transactions", "operations", "operation_results")
 # Tables whose rows a layout may place by their close time. It then says which row this is.
-TIMED_TABLES = ("chain_payments", "chain_ledgers", "rozo_events", "cctp_events", "upshift_vault_events")
+TIMED_TABLES = dict.fromkeys(("chain_payments", "chain_ledgers", "upshift_vault_events"), TIME)
+TIMED_TABLES |= dict.fromkeys(("rozo_events", "cctp_events"), "ts")
 IDENTITY = {"source", "ledger", "tx_hash", "ledger_hash"}
 IDENTITY |= {f"{name}_index" for name in ("op", "event", "item", "token", "fee", "recipient")}
 NOT_FROM_THE_CHAIN = {"ingested_at", "derive_generation", "usd_volume", "routed_via", "call_sig"}
@@ -158,7 +159,7 @@ class Damaged:
         self.deployment.served[row.origin.table].rows.append(phantom := row.copy())
         phantom["ledger"] = ledger.sequence
         if row.origin.table in TIMED_TABLES:
-            phantom[TIME] = closed_at(ledger)
+            phantom[TIMED_TABLES[row.origin.table]] = closed_at(ledger)
         yield _about("surplus_row", row, expected="0") | finding("surplus_row", ledger.sequence)
 
     def _move(self, row):
@@ -176,14 +177,16 @@ class Damaged:
     def _unplace(self, row):
         row["ledger"] = None
         if row.origin.table in TIMED_TABLES:
-            row[TIME] = None
+            row[TIMED_TABLES[row.origin.table]] = None
         yield _about("missing_row", row)
         yield finding("unplaceable_row", None, target=row.origin.table)
 
     def _change(self, row):
         table = row.origin.table
         fixed = IDENTITY | NOT_FROM_THE_CHAIN | ({"contract_id"} if table in CONTRACT_IS_NO_VALUE else set())
-        fixed |= {TIME} if table in TIMED_TABLES or table.startswith("chain_") else set()
+        fixed |= (
+            {TIMED_TABLES.get(table, TIME)} if table in TIMED_TABLES or table.startswith("chain_") else set()
+        )
         column = self.random.choice([name for name in row if name not in fixed])
         value = self._other_value(row[column], self.deployment.served[table].columns[column])
         yield _known(change(row, column, value))

@@ -111,7 +111,7 @@ class Orders:
         for name, column in self.ignored:
             del tables[name]["columns"][column]
         for name in (name for name in timed if name in tables or not name.startswith("chain_")):
-            tables[name] = tables.get(name, {}) | {"closed_at": ledger_tables.TIME}
+            tables[name] = tables.get(name, {}) | {"closed_at": TIMED_TABLES[name]}
         if history.takes_all_events:
             layout = {
                 "extends": "stellarindex",

@@ -5,11 +5,9 @@ import json
 from base64 import b64encode
 from dataclasses import dataclass, replace
 from datetime import datetime
-from types import SimpleNamespace
 
 from fixtures import folders
-from fixtures.meta_edits import RawXdr
-from servers.ledger_sources import data_lake
+from servers.ledger_sources import data_lake_of
 
 FORMATS = {"lake": "parquet", "files": "ledgers", "bucket": "ledgers", "export": "stellarindex"}
 
@@ -40,9 +38,8 @@ class Place:
             return {"lake": self._lay(self._lake_files(deployment), folder, self.lake), "served": served}
         server, objects = bucket
         held = folders.held_metas(deployment).items()
-        ledgers = [SimpleNamespace(sequence=number, meta=RawXdr(metas[0])) for number, metas in held if metas]
         objects.clear()
-        objects |= data_lake(SimpleNamespace(ledgers=ledgers, passphrase=deployment.passphrase))
+        objects |= data_lake_of({number: metas[0] for number, metas in held if metas}, deployment.passphrase)
         return {"lake": server.url, "served": served}
 
     def _lake_files(self, deployment):
