@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: build test test-oldest-clickhouse lint bench lock clean
+.PHONY: build test test-all test-oldest-clickhouse lint bench lock clean
 
 # The oldest ClickHouse that we support. Its engine gets a folder of its own, beside the newest in .venv.
 OLDEST_CHDB := .venv/chdb-26.3.0
@@ -15,8 +15,12 @@ test: lint
 	$(BIN)/dbt build --quiet --no-print
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST_ARGS)
 
+# Also the tests that repeat others on more engines, and every fault case on every kind of deployment.
+test-all:
+	FAULTS_ON_EVERY_KIND=1 $(MAKE) test PYTEST_ARGS=--exhaustive
+
 test-oldest-clickhouse: $(OLDEST_CHDB)
-	STELLAR_COMPLETENESS_CHDB=$< $(BIN)/pytest tests/python/engines/test_real_run_on_servers.py -m clickhouse
+	STELLAR_COMPLETENESS_CHDB=$< $(BIN)/pytest tests/python/engines/test_real_run_on_servers.py -m clickhouse --exhaustive
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

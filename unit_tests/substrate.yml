@@ -84,15 +84,15 @@ unit_tests:
           0 as event_count, 0 as trade_count
       - input: source('lake', 'transactions')
         format: sql
-        rows: select unnest([11, 13]) as ledger_sequence, 'a' as tx_hash, true as is_successful
+        rows: select unnest([11, 13]) as ledger_sequence, 'a' as tx_hash, 1 as tx_key, true as is_successful
       - input: source('lake', 'operations')
         format: sql
         rows: >
-          select unnest([11, 12, 13]) as ledger_sequence, 'a' as tx_hash, 0 as op_index, '' as operation_type,
+          select unnest([11, 12, 13]) as ledger_sequence, 1 as tx_key, 0 as op_index, '' as operation_type,
           false as is_conflicting
       - input: source('lake', 'operation_results')
         format: sql
-        rows: select unnest([11, 12]) as ledger_sequence, 'a' as tx_hash, 0 as op_index, false as is_conflicting
+        rows: select unnest([11, 12]) as ledger_sequence, 1 as tx_key, 0 as op_index, false as is_conflicting
     expect:
       format: csv
       rows: |

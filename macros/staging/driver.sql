@@ -129,6 +129,9 @@ from {{ ref('int_completeness__run') }} as run
 {# Stages each batch, and then runs the caller's block. Jinja's `range` stops at 100,000, hence the two loops. #}
 {% macro each_batch(work, activity) %}
     {% set state = namespace(number=0, is_done=not work.staged_count, started=now_in_seconds(), shown=now_in_seconds()) %}
+    {% set keeps_join_order = target.type == 'duckdb' and not plan().lake.is_staged_in_sql and not state.is_done %}
+    {#- DuckDB takes each relation that Python stages for a single row, and would build its hash tables from them. #}
+    {% do write_sql("set disabled_optimizers = 'join_order,build_side_probe_side,cte_filter_pusher'") if keeps_join_order %}
     {% for _ in range(0 if state.is_done else 100000) %}
         {% for _ in range(100000) %}
             {% set batch = (work.batches[state.number:state.number + 1] or [{}])[0] if plan().lake.is_staged_in_sql
@@ -149,6 +152,7 @@ from {{ ref('int_completeness__run') }} as run
         {% endfor %}
         {% if state.is_done %}{% break %}{% endif %}
     {% endfor %}
+    {% do write_sql('reset disabled_optimizers') if keeps_join_order %}
 {% endmacro %}
 
 {% macro now_in_seconds() %}{{ return(modules.datetime.datetime.now().timestamp()) }}{% endmacro %}

@@ -29,7 +29,7 @@ operation_counts as (
         operations.ledger_sequence as ledger_sequence,
         count(*) as held_operations,
         count(*) filter (where transactions.is_successful) as successful_count,
-        count(results.tx_hash) filter (where transactions.is_successful) as held_results,
+        count(results.tx_key) filter (where transactions.is_successful) as held_results,
         count(*) filter (where transactions.is_successful and operations.operation_type in (
             'OperationTypePayment', 'OperationTypeCreateAccount', 'OperationTypeAccountMerge', 'OperationTypeClawback',
             'OperationTypePathPaymentStrictReceive', 'OperationTypePathPaymentStrictSend',
@@ -39,11 +39,11 @@ operation_counts as (
         )) as payment_count
     from {{ staged(source('lake', 'operations')) }} as operations
     inner join {{ transactions }} as transactions
-        on operations.ledger_sequence = transactions.ledger_sequence and operations.tx_hash = transactions.tx_hash
+        on operations.ledger_sequence = transactions.ledger_sequence and operations.tx_key = transactions.tx_key
     left join {{ staged(source('lake', 'operation_results')) }} as results
         on
             operations.ledger_sequence = results.ledger_sequence
-            and operations.tx_hash = results.tx_hash
+            and operations.tx_key = results.tx_key
             and operations.op_index = results.op_index
     group by operations.ledger_sequence
 ),

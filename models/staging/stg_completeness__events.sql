@@ -12,8 +12,8 @@ select
     events.event_index as event_index,
     {%- if plan().lake.format == 'stellarindex' and plan().reads_classic_events or not execute %}
     case
-        when (events.ledger_sequence, events.tx_hash) in (
-            select calls.ledger_sequence, calls.tx_hash from {{ staged(source('lake', 'operations')) }} as calls
+        when (events.ledger_sequence, {{ form('quick_hash', 'events.tx_hash') }}) in (
+            select calls.ledger_sequence, calls.tx_key from {{ staged(source('lake', 'operations')) }} as calls
             where calls.operation_type = 'OperationTypeInvokeHostFunction'
         ) then 'call'
         else 'classic'

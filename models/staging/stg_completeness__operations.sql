@@ -4,10 +4,12 @@
 {% set operations = staged(source('lake', 'operations'), 'operations') -%}
 {% if plan().lake.is_staged_in_sql or not execute -%}
 with successful as (
-    select operations.*
+    select
+        operations.*,
+        transactions.tx_hash as tx_hash
     from {{ operations }} as operations
     inner join {{ staged(source('lake', 'transactions')) }} as transactions
-        on operations.ledger_sequence = transactions.ledger_sequence and operations.tx_hash = transactions.tx_hash
+        on operations.ledger_sequence = transactions.ledger_sequence and operations.tx_key = transactions.tx_key
     where transactions.is_successful
 )
 
@@ -18,16 +20,17 @@ select
     successful.op_index as op_index,
     successful.operation_source as operation_source,
     {{ form('null_bytes') }} as body_xdr,
-    coalesce({{ form('from_base64', 'results.result_xdr') }}, {{ form('no_bytes') }}) as result_xdr,
+    {{ form('from_base64', 'results.result_xdr') }} as result_xdr,
     cast(null as text) as problem
 from successful
 inner join {{ staged(source('lake', 'operation_results')) }} as results
     on
         successful.ledger_sequence = results.ledger_sequence
-        and successful.tx_hash = results.tx_hash
+        and successful.tx_key = results.tx_key
         and successful.op_index = results.op_index
 where
-    successful.operation_type in (
+    results.result_xdr is not null
+    and successful.operation_type in (
         'OperationTypeManageSellOffer', 'OperationTypeManageBuyOffer', 'OperationTypeCreatePassiveSellOffer',
         'OperationTypePathPaymentStrictReceive', 'OperationTypePathPaymentStrictSend'
     )

@@ -17,7 +17,7 @@ from stellar_completeness.xdr.buffers import number_array, numbers
 
 __all__ = ["Batch", "Request", "stage"]
 
-BATCH_BYTES = 180 * 2**20
+BATCH_BYTES = 270 * 2**20
 # Each chunk of a table costs the engine about as much as scanning this many bytes.
 _CHUNK_BYTES = 2**20
 

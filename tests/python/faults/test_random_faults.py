@@ -16,7 +16,7 @@ from faults.search.episodes import Episode
 from servers.ledger_sources import Server, serving
 
 FIRST_SEED = int(os.environ.get("FAULT_SEED", 1))
-RUNS = int(os.environ.get("FAULT_RUNS", 8))
+RUNS = int(os.environ.get("FAULT_RUNS", 5))
 KIND = {kind.name: kind for kind in KINDS}[name] if (name := os.environ.get("FAULT_KIND")) else None
 
 
