@@ -1,5 +1,6 @@
 -- Served SDEX trades against an export of Hubble's totals: one `range` row, and one `ledger` row per ledger that
 -- differs. Hubble is another indexer and no proof, so this takes no part in a verdict.
+-- noqa: disable=LT02
 
 {{ config(materialized='on_request', tags='beside_verdict') }}
 {%- do after_plan() %}

@@ -1,5 +1,6 @@
 -- One row per row that a target should hold in the staged batch, as text. `is_stored` is false where the layout's
 -- write filter says that the indexer stores nothing. The part `source/` holds what did not decode.
+-- noqa: disable=LT02
 
 {{ config(materialized='working_view') }}
 {%- set staged = staged_relations('ledgers', 'transactions', 'operations', 'census') %}

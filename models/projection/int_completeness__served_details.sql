@@ -1,4 +1,5 @@
 -- The served rows of the ledgers that are detailed.
+-- noqa: disable=LT02
 
 {{ config(materialized='served_scan', meta={
     'requests': 'int_completeness__differing_ledgers',

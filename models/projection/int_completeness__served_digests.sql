@@ -83,7 +83,8 @@ both_sides as (
     where
         expected.row_count > 0
         and expected.span_first between bounds.first_ledger and bounds.last_ledger
-        and expected.span_first between (select min(first_ledger) from bounds) and (select max(last_ledger) from bounds)
+        and expected.span_first between (select min(lowest.first_ledger) from bounds as lowest)
+        and (select max(highest.last_ledger) from bounds as highest)
     union all
     select part, ledger_sequence, 0, 0, 0, 0, row_count, digest, row_check, seconds from placed
 )

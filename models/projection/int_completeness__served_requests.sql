@@ -8,7 +8,8 @@ with run as (
 weights as (
     select span_first, span_last - span_first + 1 as weight
     from {{ after_staging('kept_parts') }} as spans
-    where part = 'lake' and span_first >= (select first_whole_ledger from run)
+    where
+        part = 'lake' and span_first >= (select first_whole_ledger from run)
         and {{ in_run('spans') }}
     union all
     select span_first, cast(sum(row_count) as bigint) as weight

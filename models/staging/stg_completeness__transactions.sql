@@ -5,7 +5,7 @@ select
     tx_index,
     tx_hash,
     is_successful,
-    {%- for name in ['envelope_xdr', 'result_xdr', 'events_xdr'] %}
-    {{ form('null_bytes') if plan().lake.is_staged_in_sql else name }} as {{ name }}{{ ',' if not loop.last }}
-    {%- endfor %}
+    {{ form('null_bytes') if plan().lake.is_staged_in_sql else 'envelope_xdr' }} as envelope_xdr,
+    {{ form('null_bytes') if plan().lake.is_staged_in_sql else 'result_xdr' }} as result_xdr,
+    {{ form('null_bytes') if plan().lake.is_staged_in_sql else 'events_xdr' }} as events_xdr
 from {{ staged(source('lake', 'transactions'), 'transactions') }}

@@ -107,7 +107,7 @@ contradictions as (
     from {{ ref('int_completeness__anchors') }}
     where not is_match
     union all
-    select ledger_below, ledger_below, 'the trusted ledgers above it', previous_hash, hash_below
+    select ledger_below as first_ledger, ledger_below as last_ledger, 'the trusted ledgers above it', previous_hash, hash_below
     from broken_links
     where
         ledger_sequence > (select run.tip_ledger from run)

@@ -1,5 +1,6 @@
 -- One row per finding of an earlier run that this run does not clear, because it did not check that ledger in that
 -- way. A range that was checked in part is carried for the rest.
+-- noqa: disable=LT02
 
 {{ config(materialized='history') }}
 
@@ -147,7 +148,9 @@ select
     '{{ invocation_id }}' as run_id,
     found_in_run,
     finding_number,
-    {{ finding(copied=finding_columns() | reject('in', ['first_ledger', 'last_ledger']), first_ledger='first_open', last_ledger='last_open') }},
+    {{ finding(
+        copied=finding_columns() | reject('in', ['first_ledger', 'last_ledger']), first_ledger='first_open', last_ledger='last_open',
+    ) }},
     cast(case when is_placed then greatest(first_open, pinned_ledger) else pinned_ledger end as bigint) as pinned_ledger,
     fault_count,
     accepted_reason,

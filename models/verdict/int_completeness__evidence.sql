@@ -65,7 +65,8 @@ unprovable_sources as (
 
 chain_faults as (
     select first_ledger, last_ledger from {{ ref('int_completeness__lake_faults') }}
-    where kind in ('missing_ledger', 'conflicting_ledger', 'broken_link', 'hash_mismatch', 'anchor_mismatch')
+    where
+        kind in ('missing_ledger', 'conflicting_ledger', 'broken_link', 'hash_mismatch', 'anchor_mismatch')
         and affects = 'all'
 ),
 

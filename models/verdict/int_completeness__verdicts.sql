@@ -56,10 +56,11 @@ facts as (
         is_judged and projected_source is not null and projected_from_ledger <= tip_ledger as is_projected,
         {%- for name in [
             'finding_count', 'accepted_count', 'substrate_count', 'recognition_count', 'projection_count',
-            'expected_row_count', 'served_row_count', 'expected_left_out_count', 'served_left_out_count',
+            'expected_row_count', 'served_row_count', 'expected_left_out_count',
         ] %}
-        cast(coalesce({{ name }}, 0) as bigint) as {{ name }}{{ ',' if not loop.last }}
+        cast(coalesce({{ name }}, 0) as bigint) as {{ name }},
         {%- endfor %}
+        cast(coalesce(served_left_out_count, 0) as bigint) as served_left_out_count
     from scopes
     left join failures on scopes.source = failures.failed_source
     left join limits on scopes.source = limits.limited_source

@@ -70,8 +70,9 @@ readings as (
             else coalesce(target, 'hashed bytes')
         end as name,
         greatest(faults.first_ledger, run.lowest_ledger) as ledger_sequence,
-        {{ reading(['kind', 'greatest(faults.first_ledger, run.lowest_ledger)', 'faults.last_ledger', 'tx_hash', 'expected', 'faults.served']) }}
-            as reading
+        {{ reading([
+            'kind', 'greatest(faults.first_ledger, run.lowest_ledger)', 'faults.last_ledger', 'tx_hash', 'expected', 'faults.served',
+        ]) }} as reading
     from {{ ref('int_completeness__lake_faults') }} as faults
     cross join run
     where faults.last_ledger >= run.lowest_ledger

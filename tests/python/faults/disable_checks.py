@@ -1,78 +1,48 @@
-"""Disables each check of the SQL in turn, in a copy of the project, and confirms that a test then fails.
+"""Disables each rule of the SQL in turn, in a copy of the project, and confirms that a unit test then fails.
 
-Run it as: python tests/python/faults/disable_checks.py [CHECK...]
+Run it as: python tests/python/faults/disable_checks.py [RULE...]
 """
 
 import os
-import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
+from dbt.cli.main import dbtRunner
 
 ROOT = Path(__file__).resolve().parents[3]
-PROJECT = [
-    "dbt_project.yml",
-    "pyproject.toml",
-    "macros",
-    "models",
-    "python_udfs",
-    "seeds",
-    "tests",
-    ".dbtignore",
-]
+RULES = yaml.safe_load(Path(__file__).with_name("disabled_checks.yml").read_text())
 
 
-def copy_project(folder):
-    for name in PROJECT:
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, folder / name)
+def model_path(project, model):
+    (path,) = project.glob(f"models/*/*{model}.sql")
+    return path
 
 
-def outcome_without(check, folder):
-    (path,) = (*folder.glob(f"models/**/{check['file']}"), *folder.glob(f"macros/**/{check['file']}"))
+def dbt(*arguments):
+    return dbtRunner().invoke([*arguments, "--log-level=none", "--log-level-file=none"])
+
+
+def outcome_without(model, find, put):
+    path = model_path(Path.cwd(), model)
     sql = path.read_text()
-    pattern = r"\s+".join(map(re.escape, check["find"].split()))
-    disabled, count = re.subn(pattern, lambda _: check["put"], sql)
-    if not count:
-        return "the SQL to replace is not there"
-    path.write_text(disabled)
-    try:
-        tests = subprocess.run(
-            [
-                sys.executable,
-                "-m",
-                "pytest",
-                "-xq",
-                "--tb=line",
-                check.get("in", "tests/python/faults"),
-                "-k",
-                check["tests"],
-            ],
-            cwd=folder,
-            env={**os.environ, "PYTHONPATH": str(folder / "python_udfs")},
-            capture_output=True,
-            text=True,
-        )
-    finally:
-        path.write_text(sql)
-    if tests.returncode == 0:
-        return "no test fails"
-    # SQL that no longer runs fails every test, which says nothing about the check.
-    return (
-        "caught" if re.search("AssertionError|assert |DID NOT RAISE", tests.stdout) else tests.stdout[-600:]
-    )
+    path.write_text(sql.replace(find, put))
+    statuses = {result.status for result in dbt("test", "-s", f"{path.stem},test_type:unit").result}
+    path.write_text(sql)
+    # SQL that no longer runs says nothing about the rule.
+    return "does not run" if "error" in statuses else "caught" if "fail" in statuses else "no test fails"
 
 
 def main(names):
-    checks = yaml.safe_load(Path(__file__).with_name("disabled_checks.yml").read_text())
     outcomes = []
     with TemporaryDirectory() as folder:
-        copy_project(Path(folder))
-        for name in names or checks:
-            outcomes.append(outcome_without(checks[name], Path(folder)))
+        ignored = shutil.ignore_patterns(".*v", ".git", "python*", "target", "*.duckdb")
+        os.chdir(shutil.copytree(ROOT, Path(folder, "project"), ignore=ignored))
+        assert dbt("build").success
+        for name in names or RULES:
+            outcomes.append(outcome_without(*RULES[name]))
             print(f"{name}: {outcomes[-1]}", flush=True)
     print(f"{outcomes.count('caught')} of {len(outcomes)} caught")
     return set(outcomes) != {"caught"}

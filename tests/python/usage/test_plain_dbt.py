@@ -7,6 +7,7 @@ import shutil
 import duckdb
 import pytest
 
+from faults.disable_checks import RULES, model_path
 from stellar_completeness.commands.verify import command as verify_command
 from stellar_completeness.engines.duckdb_plugin import register_udfs
 from stellar_completeness.settings.variables import Settings
@@ -148,3 +149,9 @@ def test_the_manual_gives_every_var_with_its_flag():
 
     assert sorted(name for name, _ in rows) == sorted(Settings.model_fields)
     assert [name for name, flag in rows if flag not in flags.get(name, [""])] == []
+
+
+def test_each_rule_that_can_be_disabled_is_still_in_its_model():
+    assert [
+        name for name, (model, sql, _) in RULES.items() if sql not in model_path(ROOT, model).read_text()
+    ] == []
