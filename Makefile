@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint models tests
+	$(BIN)/sqlfluff lint --processes 2 models tests
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(BENCH_ARGS)

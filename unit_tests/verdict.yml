@@ -250,7 +250,7 @@ unit_tests:
         earlier: null
         open_findings: >
           select
-            *, 1 as found_in_run, first_ledger as pinned_ledger, '' as detail, null as tx_hash, null as op_index,
+            *, 1 as found_in_run, first_ledger as pinned_ledger, 'Ledger 30 is wrong.' as detail, null as tx_hash, null as op_index,
             null as event_index, null as column_name, null as expected, null as served,
             case finding_number when 2 then 'OWNED' when 9 then 'UNWATCHED' when 10 then 'EXCLUDED' end as contract_id,
             null as row_key, 1 as fault_count, null as accepted_reason, null as accepted_until
@@ -285,7 +285,7 @@ unit_tests:
         4,25,25
         6,25,25
         7,28,28
-        8,23,30
+        8,20,30
         9,25,25
 
   - name: a_watermark_moves_back_unless_it_stops_at_a_lower_tip_that_was_asked_for

@@ -16,8 +16,6 @@
     {% set operation = {'tx_hash': ('text', 'tx_hash'), 'op_index': ('bigint', 'op_index')} %}
     {#- The large tables are joined on a number that stands for the hash. #}
     {% set numbered = {'tx_key': ('bigint', form('quick_hash', 'tx_hash')), 'op_index': ('bigint', 'op_index')} %}
-    {#- In base64, how the result of each kind of offer or path payment starts if it succeeded and claimed no offer. #}
-    {% set claims_nothing = "substr(result_xdr, 1, 22) in (\n            'AAAAAAAAAAIAAAAAAAAAAA', 'AAAAAAAAAAMAAAAAAAAAAA', 'AAAAAAAAAAQAAAAAAAAAAA', 'AAAAAAAAAAwAAAAAAAAAAA', 'AAAAAAAAAA0AAAAAAAAAAA')" %}
     {% set copies = {
         'stellar_lake_ledgers': dict(shared, table='ledgers', is_read=true, key=[],
             reads=['ledger_hash', 'prev_hash', 'close_time', 'tx_count', 'op_count', 'soroban_event_count', 'classic_trade_effect_count'],
@@ -46,7 +44,7 @@
         )),
         'stellar_lake_operation_results': dict(shared, table='operation_results', counted='results', is_read=has_operations, key=['tx_key', 'op_index'],
             reads=['tx_hash', 'op_index', 'result_xdr'], columns=dict(numbered,
-            result_xdr=('text', 'case when ' ~ claims_nothing ~ " then null else coalesce(result_xdr, '') end" if 'trades' in needs else 'null'),
+            result_xdr=('text', 'result_xdr' if 'trades' in needs else 'null'),
         )),
         'stellar_lake_contract_events': dict(shared, table='contract_events', counted='events', is_read='events' in needs, key=['tx_hash', 'op_index', 'event_index'],
             reads=['tx_hash', 'op_index', 'event_index', 'contract_id', 'topics_xdr', 'data_xdr'], columns=dict(operation,

@@ -49,8 +49,8 @@ select
     min(ledger_sequence) as first_ledger,
     max(ledger_sequence) as last_ledger,
     case
-        -- Where Python stages, an event's transaction says whether a call made it.
-        when lake_table = 'transactions' then '{{ 'operations' if plan().lake.is_staged_in_sql else 'all' }}'
+        -- Where Python stages, an event's transaction says whether a call made it. Only a hash would show its loss.
+        when lake_table = 'transactions' then '{{ 'operations' if plan().lake.is_staged_in_sql or plan().has_hash_proof else 'all' }}'
         when lake_table in ('operations', 'operation_results') then 'operations'
         when lake_table in ('contract_events', 'soroban_events') then 'events'
         when lake_table in ('contract_data_keys', 'ledger_entry_changes') then 'changed_keys'

@@ -20,7 +20,7 @@ select
     successful.op_index as op_index,
     successful.operation_source as operation_source,
     {{ form('null_bytes') }} as body_xdr,
-    {{ form('from_base64', 'results.result_xdr') }} as result_xdr,
+    coalesce({{ form('from_base64', 'results.result_xdr') }}, {{ form('no_bytes') }}) as result_xdr,
     cast(null as text) as problem
 from successful
 inner join {{ staged(source('lake', 'operation_results')) }} as results
@@ -29,8 +29,7 @@ inner join {{ staged(source('lake', 'operation_results')) }} as results
         and successful.tx_key = results.tx_key
         and successful.op_index = results.op_index
 where
-    results.result_xdr is not null
-    and successful.operation_type in (
+    successful.operation_type in (
         'OperationTypeManageSellOffer', 'OperationTypeManageBuyOffer', 'OperationTypeCreatePassiveSellOffer',
         'OperationTypePathPaymentStrictReceive', 'OperationTypePathPaymentStrictSend'
     )

@@ -78,11 +78,14 @@ placed as (
         open_before.*,
         coalesce(last_ledger >= pinned_ledger, false) as is_placed,
         checked.low as low,
-        case when kind = 'anchor_mismatch' and reach.highest_anchor < checked.high then reach.highest_anchor else checked.high end as high,
+        checked.high as high,
         coalesce(
             checked.low <= checked.high
             and (kind <> 'hash_mismatch' or reach.has_hash_proof)
-            and (kind <> 'anchor_mismatch' or open_before.first_ledger <= reach.highest_anchor + 1)
+            -- Its detail starts with the ledger whose hash was wrong.
+            and (kind <> 'anchor_mismatch' or reach.highest_anchor >= cast(
+                case when kind = 'anchor_mismatch' then {{ form('split_part', 'detail', "' '", 2) }} end as bigint
+            ))
             and (kind <> 'before_genesis' or open_before.first_ledger >= reach.first_whole_ledger)
             and (coalesce(last_ledger >= pinned_ledger, true) or open_before.first_ledger >= reach.first_read_ledger)
             and (detail not like 'The ingest log%' or reach.ingest_log is not null)

@@ -1,3 +1,4 @@
+import gc
 import os
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -34,6 +35,10 @@ def pytest_collection_modifyitems(config, items):
         left_out = {item for item in items if any(fnmatchcase(item.nodeid, it) for it in patterns)}
         config.hook.pytest_deselected(items=[*left_out])
         items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_sessionfinish(session):

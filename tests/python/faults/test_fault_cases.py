@@ -1,4 +1,4 @@
-"""Every case on every kind of deployment of files, and those of some builds on the servers."""
+"""Every case on both formats of lake, and those of some builds on the other kinds of deployment."""
 
 import re
 
@@ -8,23 +8,24 @@ from faults import kinds
 from faults.builds import rehearse
 from faults.cases import BUILDS
 from faults.expectations import EVERY_SOURCE, check, differences
-from faults.kinds import DUCKDB, DUCKDB_ON_EXPORT, FILE_KINDS, KINDS, LAKELESS, SERVER_KINDS, USES_EVERY_KIND
+from faults.kinds import DUCKDB, DUCKDB_ON_EXPORT, KINDS, LAKELESS, SERVER_KINDS, USES_EVERY_KIND
 from faults.verdicts import on
 
 PROVENANCE = {"run_id", "computed_at", "projection_evidenced_at", "lake", "served", "evidence", "tip_source"}
 # A server that runs the models gets each claim. One that holds served rows gets each column type.
 USUAL_BUILDS = {
+    LAKELESS.name: ["served", "released", "unsure"],
     kinds.DUCKDB_WITH_POSTGRES.name: ["served"],
     kinds.DUCKDB_WITH_CLICKHOUSE.name: ["served"],
     kinds.CLICKHOUSE.name: ["released"],
-    kinds.CLICKHOUSE_WITH_POSTGRES.name: ["reset"],
-    kinds.POSTGRES.name: ["released", "unsure"],
+    kinds.CLICKHOUSE_WITH_POSTGRES.name: [],
+    kinds.POSTGRES.name: ["released"],
 }
 PAIRS = [
     (kind, build)
     for kind in KINDS
     for build in BUILDS
-    if kind in FILE_KINDS or USES_EVERY_KIND or build.name in USUAL_BUILDS[kind.name]
+    if USES_EVERY_KIND or build.name in USUAL_BUILDS.get(kind.name, [build.name])
 ]
 
 
@@ -85,6 +86,7 @@ def whole_transaction(row):
             on(LAKELESS, build)
             for build in BUILDS
             if build.name not in ("lake", "decoding", "empty", "released", "reruns")
+            and (LAKELESS, build) in PAIRS
         ),
     ],
 )

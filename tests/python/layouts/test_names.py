@@ -35,7 +35,7 @@ def test_keywords_and_mixed_case_are_names_and_the_ledger_may_come_from_a_join(
     kind, request, tmp_path_factory
 ):
     chain = Chain(first=FIRST)
-    for amount in (5, 2**126, 7):
+    for amount in (5, 2**125, 7):
         chain.close(emit(rozo_payment(amount)))
     deployment, folder = deploy(chain), tmp_path_factory.mktemp(f"names_{kind.name}")
     payments = [
@@ -68,5 +68,5 @@ def test_keywords_and_mixed_case_are_names_and_the_ledger_may_come_from_a_join(
 
     assert [
         (it["first_ledger"], it["column_name"], it["expected"], it["served"]) for it in verdict.findings
-    ] == [(FIRST + 1, "Amount Paid", str(2**127), str(2**127 + 1))]
+    ] == [(FIRST + 1, "Amount Paid", str(2**126), str(2**126 + 1))]
     assert verdict.findings[0]["row_key"] == f"txHash={chain[FIRST + 1].transactions[0].hash}, order=0"

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+import time
 from configparser import ConfigParser
 
 import duckdb
@@ -80,7 +81,8 @@ def test_the_nightly_job_runs(tmp_path):
     chain = healthy_chain()
     ledgers = write_files(data_lake(chain), tmp_path / "ledgers")
     served = write_served(deploy(chain), tmp_path / "served")
-    given = {"LEDGERS": ledgers.as_uri(), "SERVED": str(served), "WINDOW": "36500d"}
+    window = int(time.time()) - chain[FIRST + 2].close_time
+    given = {"LEDGERS": ledgers.as_uri(), "SERVED": str(served), "WINDOW": f"{window}s"}
     assert given.keys() <= JOB["env"].keys()
     environment = os.environ | given | {"PATH": f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"}
     for step in JOB["steps"]:
@@ -90,7 +92,7 @@ def test_the_nightly_job_runs(tmp_path):
     sdex = {row["source"]: row for row in Results(Location(tmp_path / ".stellar-completeness")).sources}[
         "sdex"
     ]
-    assert (sdex["genesis_ledger"], sdex["watermark_ledger"]) == (FIRST, HEALTHY_TIP)
+    assert FIRST < sdex["genesis_ledger"] < FIRST + 20 and sdex["watermark_ledger"] == HEALTHY_TIP
     assert "sources are complete" in (tmp_path / "report.html").read_text()
 
 

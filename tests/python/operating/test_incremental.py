@@ -156,7 +156,7 @@ def test_each_incremental_verdict_equals_a_full_refresh(
 
         assert not any(reused_ranges(fresh).values())
         may_reuse = change != "change_the_decoder" and kind is not kinds.POSTGRES
-        assert (reused_ranges(kept)["event_shapes"] > 0) == may_reuse, (change, also)
+        assert (reused_ranges(kept)["spans"] > 0) == may_reuse, (change, also)
         unseen += incremental == last
         last = incremental
     assert unseen <= ROUNDS, "too few of the changes showed in a verdict"

@@ -205,7 +205,7 @@ def test_the_audit_section_has_the_stored_sql_and_both_selects_side_by_side(inde
     unfold(page)
     for claim, model in (
         ("substrate", "lake_faults"),
-        ("recognition", "gate"),
+        ("recognition", "owned_contracts"),
         ("projection", "expected_rows"),
     ):
         assert compiled[f"int_completeness__{model}"] in page.locator(f"#sql-{claim} pre").all_text_contents()

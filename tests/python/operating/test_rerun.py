@@ -78,7 +78,7 @@ def test_each_changed_input_is_named_with_its_range(indexer, record, tmp_path):
     lines = result.stdout.splitlines()
     assert (result.exit_code, lines[-1]) == (1, "Not reproduced.")
     assert lines[0].startswith("version of stellar-sdk: recorded 0.1, now ")
-    assert lines[1].startswith(f"gate, soroswap {pair}: recorded absent")
+    assert lines[1].startswith(f"contracts, soroswap {pair}: recorded absent")
     assert [line for line in lines if line.startswith("served")] == [
         f"served, trades of sdex: changed in ledgers {FIRST + 20}..{FIRST + 39}"
     ]

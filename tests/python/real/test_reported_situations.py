@@ -13,7 +13,7 @@ def verify(realdata, tmp_path):
     def verify(name, served="served", layout="layout.yml", first=64_000_000):
         folder = realdata.parent / "cases" / name
         (ledgers,) = folder.glob("ledgers.*")
-        given = ("--served", folder / served, "--layout", folder / layout) if served else ()
+        given = ("--served", folder / served, "--layout", folder / layout) if served else ("--to", "lake")
         return verify_json(tmp_path, "--lake", ledgers, "--from", first, *given)
 
     return verify

@@ -20,7 +20,7 @@ POSTGRES_TYPES = {
 }
 CLICKHOUSE_TYPES = {
     "text": "Nullable(String)",
-    "text[]": "Array(String)",
+    "text[]": "Array(Nullable(String))",
     "bytea": "Nullable(String)",
     "boolean": "Nullable(Bool)",
     "smallint": "Nullable(Int16)",

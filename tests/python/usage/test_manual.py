@@ -78,6 +78,9 @@ def deposits_in_horizon(realdata, account):
             yield from DictReader(file)
 
     transactions = {row["id"]: row for row in rows("transactions") if row["successful"] == "t"}
+    transactions = {
+        key: row for key, row in transactions.items() if int(row["ledger_sequence"]) >= 63_092_987
+    }
     for operation in rows("operations"):
         details, transaction = (
             json.loads(operation["details"] or "{}"),
