@@ -274,7 +274,7 @@ unit_tests:
           - {source: dex, served_table: trades, first_ledger: 20, last_ledger: 30}
           - {source: holed, served_table: trades, first_ledger: 20, last_ledger: 30}
       - input: ref('int_completeness__findings')
-        rows: [{source: holed, claim: substrate, kind: missing_ledger, first_ledger: 28, last_ledger: 28}]
+        rows: [{source: holed, claim: substrate, kind: missing_ledger, first_ledger: 28, last_ledger: 28, detail: Lost.}]
     expect:
       format: csv
       rows: |
