@@ -251,7 +251,8 @@ unit_tests:
         open_findings: >
           select
             *, 1 as found_in_run, first_ledger as pinned_ledger, 'Ledger 30 is wrong.' as detail, null as tx_hash, null as op_index,
-            null as event_index, null as column_name, null as expected, null as served,
+            null as event_index, null as expected, null as served,
+            case finding_number when 1 then 'sold' when 11 then 'bought' end as column_name,
             case finding_number when 2 then 'OWNED' when 9 then 'UNWATCHED' when 10 then 'EXCLUDED' end as contract_id,
             null as row_key, 1 as fault_count, null as accepted_reason, null as accepted_until
           from (
@@ -259,7 +260,8 @@ unit_tests:
             (3, 'dex', 'projection', 'missing_row', 'pools', 25, 25), (4, 'dex', 'substrate', 'hash_mismatch', null, 25, 25),
             (5, 'dex', 'substrate', 'missing_ledger', null, 25, 25), (6, 'other', 'substrate', 'missing_ledger', null, 25, 25),
             (7, 'holed', 'projection', 'missing_row', 'trades', 28, 28), (8, 'dex', 'substrate', 'anchor_mismatch', null, 20, 30),
-            (9, 'dex', 'projection', 'missing_row', 'trades', 25, 25), (10, 'dex', 'projection', 'missing_row', 'trades', 25, 25)
+            (9, 'dex', 'projection', 'missing_row', 'trades', 25, 25), (10, 'dex', 'projection', 'missing_row', 'trades', 25, 25),
+            (11, 'dex', 'projection', 'changed_row', 'trades', 25, 25)
           ) as given (finding_number, source, claim, kind, target, first_ledger, last_ledger)
     given:
       - *no_limits
@@ -271,7 +273,7 @@ unit_tests:
         rows: [{source: dex, is_judged: true, has_gate: true, genesis_ledger: 20, tip_ledger: 30}]
       - input: ref('int_completeness__targets')
         rows:
-          - {source: dex, served_table: trades, first_ledger: 20, last_ledger: 30}
+          - {source: dex, served_table: trades, first_ledger: 20, last_ledger: 30, compared_columns: 'id, sold'}
           - {source: holed, served_table: trades, first_ledger: 20, last_ledger: 30}
       - input: ref('int_completeness__findings')
         rows: [{source: holed, claim: substrate, kind: missing_ledger, first_ledger: 28, last_ledger: 28, detail: Lost.}]
@@ -287,6 +289,7 @@ unit_tests:
         7,28,28
         8,20,30
         9,25,25
+        11,25,25
 
   - name: a_watermark_moves_back_unless_it_stops_at_a_lower_tip_that_was_asked_for
     model: snapshot_history

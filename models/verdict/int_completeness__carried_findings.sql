@@ -20,17 +20,25 @@ open_before as (
     {{ open_findings(earlier('snapshot_history'), earlier('finding_history'), earlier(this.identifier)) }}
 ),
 
--- Per source, claim and table, the ledgers that this run checked.
+-- Per source, claim and table, the ledgers and columns that this run checked.
 checked as (
-    select source as checked_source, 'lake' as checked_claim, '' as checked_target, genesis_ledger as low, tip_ledger as high
+    select
+        source as checked_source,
+        'lake' as checked_claim,
+        '' as checked_target,
+        genesis_ledger as low,
+        tip_ledger as high,
+        '' as checked_columns
     from {{ ref('int_completeness__scopes') }}
     where is_judged
     union all
-    select source, 'projection', served_table, min(first_ledger), max(last_ledger)
+    select
+        source, 'projection', served_table, min(first_ledger), max(last_ledger),
+        concat(', ', {{ form('joined_text', 'compared_columns', ', ') }}, ', ')
     from {{ ref('int_completeness__targets') }}
     group by source, served_table
     union all
-    select source, 'projection', '', min(first_ledger), max(last_ledger)
+    select source, 'projection', '', min(first_ledger), max(last_ledger), ''
     from {{ ref('int_completeness__targets') }}
     group by source
 ),
@@ -94,6 +102,7 @@ placed as (
                 and source in (select gated.source from {{ ref('int_completeness__scopes') }} as gated where gated.has_gate)
                 and (source, coalesce(contract_id, '')) not in (select * from decided_contracts)
             )
+            and (column_name is null or {{ form('position', 'checked_columns', "concat(', ', column_name, ', ')") }} > 0)
             and (found_in_run, finding_number, coalesce(first_ledger, 0)) not in (select * from unsure_findings),
             false
         ) as is_checked

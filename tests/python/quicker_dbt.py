@@ -5,6 +5,7 @@ from functools import cache
 
 import jinja2
 import parsedatetime
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.events.base_types import EventLevel
 from dbt_common.events.event_manager import EventManager
 
@@ -26,5 +27,7 @@ def fire_unless_unread(manager, event, level=None, **options):
 
 jinja2.Environment.compile = compile_once
 EventManager.fire_event = fire_unless_unread
+# To word a warning, dbt looks up each frame of the stack among all modules. Under pytest that takes seconds.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 parsedatetime.Constants = cache(parsedatetime.Constants)
 gc.set_threshold(200_000, 20, 100)

@@ -53,7 +53,8 @@ class Script:
         self._body, self._differences = body, differences
         self._steps: list[tuple[str, str, str]] = []
 
-    def add(self, part: str, inverse: Inverse, has_unplaced_rows: bool) -> Tally:
+    def add(self, part: str, inverse: Inverse, has_unplaced_rows: bool, is_shared: bool) -> Tally:
+        """`is_shared` if another target may select the same rows."""
         served, table, title = inverse.served, inverse.table, inverse.served.compiled["title"]
         self.engine = str(table.engine)
         self._differences.pair(part, served, has_unplaced_rows)
@@ -64,6 +65,12 @@ class Script:
             table, self.engine, len(self._steps) + 1, served.read_columns, loose, inverse.place_column
         )
         rows = _Rows(self._body, statements, inverse)
+        if served.target.table.joins:
+            rows.doubt = "they look surplus, but the fault may be in a joined table"
+        elif is_shared:
+            rows.doubt = "they look surplus, but may be those of another entry. Give each entry a `filter`"
+        if rows.obstacles:
+            rows.unfilled = {ledger for _, ledger, *_ in self._differences.rows(_ADDITIONS)}
         self._body.write("\n" + comment(f"{title}: the rows that are wrong, and those that are right"))
         self._body.write(statements.create())
         for _, stored in groupby(self._differences.rows(_CHANGES), lambda row: row[0]):
@@ -127,6 +134,8 @@ class _Rows:
         self._body, self._statements, self._inverse = body, statements, inverse
         self._waiting: dict[str, list[str]] = {"wrong": [], "right": []}
         self.tally, self.listed, self.added = Tally(), Listed(), 0
+        # Why no row may be deleted, and the ledgers that lack a row which cannot be inserted.
+        self.doubt, self.unfilled = "", set[int]()
         reasons = inverse.insert_obstacles()
         self.obstacles = "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more" if reasons[3:] else "")
 
@@ -136,6 +145,10 @@ class _Rows:
             return self.tally.leave("they name no ledger, and are like no row that is missing", ledger, count)
         if tagged is None:
             return self.tally.leave("they changed while they were read", ledger, count - keep)
+        if self.doubt and count > keep + bool(right_ledger):
+            return self.tally.leave(self.doubt, ledger, count - keep)
+        if not (keep or right_ledger) and ledger in self.unfilled:
+            return self.tally.leave("they may be the rows that cannot be inserted there", ledger, count)
         if right_ledger:
             try:
                 texts = self._inverse.texts_of(row_text)

@@ -15,6 +15,7 @@ from stellar_completeness.errors import UserError
 from stellar_completeness.layouts.decoded import DecodedRows
 from stellar_completeness.layouts.reader import read_layout
 from stellar_completeness.layouts.readings import MAIN, served_value
+from stellar_completeness.layouts.schema import LAST_LEDGER
 from stellar_completeness.layouts.sql.dialects import DIALECTS
 from stellar_completeness.layouts.sql.parsing import parse
 from stellar_completeness.layouts.targets import Target
@@ -101,7 +102,9 @@ class ServedRows:
         """The place, text and tagged cells of each row in these ledgers or seconds, or of unplaced rows."""
         scale, dialect = self.compiled["place_scale"], self.side.dialect
         place = "row_place" if scale == 1 else dialect.form("div", "row_place", scale)
-        condition = "row_place is null"
+        condition = f"row_place is null or row_place < {scale}"
+        if self.target.placed_by != "closed_at":
+            condition += f" or row_place >= {(LAST_LEDGER + 1) * scale}"
         if places:
             condition = f"row_place between {min(places) * scale} and {(max(places) + 1) * scale - 1}"
             condition += f" and {place} in ({', '.join(map(str, places))})"
@@ -114,7 +117,7 @@ class ServedRows:
         )
         for found_at, gated_by, row_text, *cells in rows:
             if not self.compiled["gate_value"] or gated_by in self._gate:
-                yield int(found_at or 0), str(row_text), cells
+                yield int(str(found_at)) if places else 0, str(row_text), cells
 
     @cached_property
     def _types(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from stellar_completeness.repair import files
 from stellar_completeness.repair.differences import Differences
 from stellar_completeness.repair.inverse import Inverse
 from stellar_completeness.repair.script import Script
-from stellar_completeness.repair.served import bind_again
+from stellar_completeness.repair.served import ServedRows, bind_again
 from stellar_completeness.results.reader import Results
 from stellar_completeness.runs.second_looks import PREFIX, second_look
 from stellar_completeness.settings.validation import suggest
@@ -73,11 +73,12 @@ def write_repair(results: Results, out: Path, sources: Collection[str], lake: st
             repair = Repair(left=[*_skipped(differences, chosen)])
             files.write_ledgers(draft, differences.rows(f"{_LEDGERS} order by all", chosen))
             script = Script(body, differences)
-            for table, shares in _shares(results, targets, differences, chosen).items():
+            bound = bind_again(results, [*targets.values()])
+            for table, shares in _shares(bound, targets, differences, chosen).items():
                 count = files.write_right_rows(draft / files.file_of(table), shares, differences)
                 repair.done.append(f"{files.file_of(table)}: {count} right row(s)")
                 for part, inverse in shares.items():
-                    _add(repair, script, targets[part], inverse)
+                    _add(repair, script, targets[part], inverse, _is_shared(bound, part))
             if script.engine:
                 repair.engine = script.engine
                 script.save(draft / files.SCRIPT, repair.left)
@@ -106,30 +107,44 @@ def _targets(store: Store) -> dict[str, Row]:
 
 
 def _shares(
-    results: Results, targets: dict[str, Row], differences: Differences, sources: list[str]
+    bound: dict[str, ServedRows], targets: dict[str, Row], differences: Differences, sources: list[str]
 ) -> dict[str, dict[str, Inverse]]:
     """By table and part, those that have something to repair."""
     usable = {part for (part,) in differences.rows("select distinct part from ledgers where reason is null")}
-    bound = bind_again(results, [*targets.values()])
     shares: dict[str, dict[str, Inverse]] = {}
     for part, target in targets.items():
-        if part in usable and target["source"] in sources:
+        if (part in usable or target["unplaceable_count"]) and target["source"] in sources:
             shares.setdefault(target["served_table"], {})[part] = Inverse(bound[part])
     return shares
 
 
-def _add(repair: Repair, script: Script, target: Row, inverse: Inverse) -> None:
+def _is_shared(bound: dict[str, ServedRows], part: str) -> bool:
+    """Whether neither filters nor contracts set its rows apart from those of another target."""
+    own = bound[part].compiled
+    return any(
+        other["table"] == own["table"]
+        and (other["filter"] == own["filter"] or not (other["filter"] and own["filter"]))
+        and not (other["gate_value"] and own["gate_value"] and other["source"] != own["source"])
+        for other in (rows.compiled for name, rows in bound.items() if name != part)
+    )
+
+
+def _add(repair: Repair, script: Script, target: Row, inverse: Inverse, is_shared: bool) -> None:
     table, title = inverse.table, inverse.served.compiled["title"]
     if not table.engine:
         repair.is_of_files = True
+        if count := target["unplaceable_count"]:
+            repair.left.append(f"{count} row(s) of {title} name no ledger. Find and remove them by hand.")
         repair.left += (f"In the CSV of {title}, {reason}." for reason in inverse.insert_obstacles()[:3])
     elif table.kind != "table":
         repair.left.append(f"The script leaves out {title}, which is a {table.kind}. Use its CSV.")
     else:
-        tally = script.add(target["part"], inverse, bool(target["unplaceable_count"]))
+        tally = script.add(target["part"], inverse, bool(target["unplaceable_count"]), is_shared)
         repair.done.append(
             f"  {title}: insert {tally.inserted}, update {tally.updated}, delete {tally.deleted}"
         )
+        if tally.inserted and tally.deleted and (others := inverse.served.compiled["not_compared"]):
+            repair.done.append(f"    A row that is deleted and inserted anew loses its {', '.join(others)}.")
         for reason, count in tally.left.items():
             start = f", from ledger {first}" if (first := tally.first_left[reason]) else ""
             repair.left.append(f"The script leaves out {count} row(s) of {title}{start}: {reason}.")

@@ -201,3 +201,35 @@ def test_the_folder_is_ours_alone_and_holds_only_the_latest_repair(tmp_path):
     result = repair(tmp_path)
     assert (result.exit_code, result.stdout) == (0, "No served row differs, so there is nothing to repair.\n")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["repair-ledgers.csv"]
+
+
+def test_no_row_that_may_be_right_is_deleted_and_a_row_in_ledger_0_is_not_overlooked(tmp_path):
+    chain, rows = chain_and_rows()
+    database, held = Sqlite(tmp_path), [[row["ledger"], row["n"]] for row in rows["notes"]]
+    plain = {"source": "contract_events", "columns": {"n": "event_index"}}
+    entries = {
+        "joined": plain | {"joins": {"it": {"table": "lookup", "on": "it.id = n"}}},
+        "firsts": plain | {"table": "shared", "write_filter": "event_index = 0"},
+        "others": plain | {"table": "shared", "write_filter": "event_index > 0"},
+        "keyless": plain,
+        "unplaced": plain,
+    }
+    tables = ("joined", "shared", "keyless", "unplaced")
+    for name in tables:
+        database.execute(f"create table {name} (ledger int, n int, owner text not null)")
+        database.execute(f"insert into {name} values (?, ?, 'someone')", held)
+    database.execute("create table lookup as select 1 as id union all select 1")
+    database.execute(f"update keyless set n = 9 where ledger = {FIRST} and n = 0")
+    database.execute("insert into unplaced values (0, 7, 'someone')")
+    (tmp_path / "layout.yml").write_text(yaml.safe_dump(layout() | {"tables": entries}))
+    run = ["--lake", write_ledgers(chain.ledgers, tmp_path / "ledgers"), "--served", database.place]
+    verify_json(tmp_path / "work", *run, "--layout", tmp_path / "layout.yml", "--from", FIRST, "--to", LAST)
+    before = [database.execute(f"select * from {name}") for name in tables]
+
+    result = repair(tmp_path)
+    database.apply(tmp_path / "out" / "repair.sql")
+
+    assert [database.execute(f"select * from {name}") for name in tables] == before
+    assert result.exit_code == 1
+    for told in ("in a joined table", "of another entry", "cannot be inserted there", "they name no ledger"):
+        assert told in result.stdout
