@@ -20,6 +20,7 @@ CLICKHOUSE_TYPES = {
     "uint8": "UInt8",
     "uint16": "UInt16",
     "uint32": "UInt32",
+    "int16": "Int16",
     "int32": "Int32",
     "int64": "Int64",
     "bool": "Bool",
@@ -31,7 +32,7 @@ CLICKHOUSE_TYPES = {
 }
 LOW_CARDINALITY = {"memo_type", "op_type", "event_type", "change_type", "entry_type"}
 POSTGRES_TYPES = {
-    **dict.fromkeys(("uint8", "uint16", "int32"), "integer"),
+    **dict.fromkeys(("uint8", "uint16", "int16", "int32"), "integer"),
     **dict.fromkeys(("uint32", "int64"), "bigint"),
     "bool": "boolean",
     "string": "text",

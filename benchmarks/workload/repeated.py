@@ -104,6 +104,9 @@ def _write_horizon(real: Path, made: Repeated, copies: pa.Table) -> None:
                     changes += [
                         "new_hash as ledger_hash, old_hash as previous_ledger_hash, header as ledger_header"
                     ]
+                # An offer that was never on the book has its operation's id plus 2^62.
+                offers = ("base_offer_id", "counter_offer_id") if table == "history_trades" else ()
+                changes += [f"{name} + ({name} >> 62) * (shift << 32) as {name}" for name in offers]
                 joined = f"from real join copies on {place} >> 32 = original"
                 rows = rows.query("real", f"select real.* replace ({', '.join(changes)}) {joined}").order(
                     place
