@@ -6,7 +6,8 @@ with scopes as (
     where is_judged
 ),
 
-gate as materialized (
+-- ClickHouse 26.5 may read a materialized CTE here before it is filled.
+gate as {{ 'materialized ' if target.type != 'clickhouse' }}(
     select * from {{ ref('int_completeness__owned_contracts') }}
 ),
 

@@ -13,7 +13,7 @@ run as (
     select * from {{ ref('int_completeness__run') }}
 ),
 
-gate as materialized (
+gate as {{ 'materialized ' if target.type != 'clickhouse' }}(
     select * from {{ ref('int_completeness__owned_contracts') }}
 ),
 
